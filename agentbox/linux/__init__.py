@@ -1,0 +1,1 @@
+"""The agent for Linux guests with Python 3."""

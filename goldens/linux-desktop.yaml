@@ -1,0 +1,98 @@
+# yaml-language-server: $schema=../schemas/golden.schema.json
+version: 1
+id: linux-desktop
+os: {family: linux, name: Debian 12}
+era: "2023"
+status: >-
+  Boots straight into an X session (Openbox, 1024x768, a black desktop) as its one account, root,
+  with no password. It has Python 3, ALSA and a syslog. It has no Tk, Java or browser: those come
+  as helpers. OpenGL is drawn in software. Init is BusyBox, so packaged systemd services do not start.
+licence:
+  name: Debian Free Software Guidelines
+  redistributable: true
+  notes: >-
+    Each package's terms are in /usr/share/doc inside the image. Whoever passes the image on must
+    offer the sources of its GPL packages.
+hardware:
+  memory: 512MiB
+  disk_bus: virtio
+  video: vga
+  sound: es1370
+  pointer: {device: virtio-tablet}
+agent:
+  transports: [virtio-serial]
+  lanes: 4
+  capabilities:
+    [capabilities, copy, delete, forget_run, kill, launch, list_files, log, make_folder, mount_cd, move, ping,
+     processes, python, read_file, reboot, run_status, set_attributes, set_clock, set_display, shell, stat,
+     supervise, sync, windows, write_file]
+recipe:
+  debian:
+    suite: bookworm
+    size: 16GiB
+    packages:
+      [alsa-utils, busybox, file, fonts-dejavu-core, kmod, linux-image-amd64, openbox, procps, python3,
+       tiny-initramfs, udev, unzip, wmctrl, x11-utils, x11-xserver-utils, xfonts-base, xinit,
+       xserver-xorg-core, xserver-xorg-input-evdev]
+    boot_modules: [virtio_pci, virtio_blk, ata_piix, ahci, sd_mod, crc32c_generic, ext4]
+    # The two "no" options keep a slow or paused emulator from being taken for broken hardware.
+    kernel_options: quiet loglevel=1 no_timer_check nosoftlockup mitigations=off cryptomgr.notests
+    links:
+      /usr/sbin/init: /bin/busybox
+      /usr/sbin/reboot: /bin/busybox
+      /usr/sbin/poweroff: /bin/busybox
+    files:
+      /etc/hostname: |
+        artwork
+      /etc/hosts: |
+        127.0.0.1 localhost artwork
+      /etc/inittab: |
+        ::sysinit:/etc/reconcile/boot
+        ::respawn:/bin/busybox syslogd -n -s 1024 -b 2 -O /var/log/messages
+        ::respawn:/bin/busybox klogd -n -c 1
+        ::respawn:/etc/reconcile/desktop
+        ::shutdown:/bin/umount -a -r
+      /etc/reconcile/boot: |
+        #!/bin/sh
+        # The disk is never checked: after a power cut, mounting it replays the ext4 journal.
+        mountpoint -q /proc || mount -t proc proc /proc
+        mount -o remount,rw,noatime /
+        mount -t sysfs sysfs /sys
+        mount -t tmpfs -o mode=755 tmpfs /run
+        mkdir -p /dev/pts /dev/shm /run/lock
+        mount -t devpts devpts /dev/pts
+        mount -t tmpfs tmpfs /dev/shm
+        ln -s /proc/self/fd /dev/fd
+        for stream in 0:stdin 1:stdout 2:stderr; do ln -s "fd/${stream%:*}" "/dev/${stream#*:}"; done
+        rm -f /tmp/.X0-lock
+        busybox hostname -F /etc/hostname
+        busybox ip link set lo up
+        /lib/systemd/systemd-udevd --daemon 2>/dev/null
+        udevadm trigger --action=add -s pci -s virtio -s virtio-ports -s serio -s input -s scsi -s usb
+        udevadm settle
+        for control in Master PCM; do amixer -q set "$control" 100% unmute; done 2>/dev/null
+        exit 0
+      /etc/reconcile/desktop: |
+        #!/bin/sh
+        export HOME=/root USER=root LANG=C.UTF-8 PATH=/usr/local/bin:/usr/sbin:/usr/bin
+        cd
+        exec xinit /usr/bin/openbox --sm-disable --startup /etc/reconcile/agent \
+          -- :0 vt1 -nolisten tcp -s 0 -dpms >/var/log/desktop.log 2>&1
+      /etc/reconcile/agent: |
+        #!/bin/sh
+        # The agent starts after the window manager, so its first answer means that the desktop is up.
+        cd /opt/reconcile
+        while xprop -root _NET_SUPPORTING_WM_CHECK >/dev/null; do
+          python3 -m agentbox.linux
+          sleep 1
+        done
+      /etc/X11/xorg.conf: |
+        Section "Device"
+          Identifier "card"
+          Driver "modesetting"
+          Option "AccelMethod" "none"
+        EndSection
+        Section "Monitor"
+          Identifier "Virtual-1"
+          Option "PreferredMode" "1024x768"
+        EndSection

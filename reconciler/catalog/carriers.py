@@ -1,0 +1,45 @@
+"""Images of original carriers: CDs, floppies and hard disks."""
+
+from typing import Literal, Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from reconciler.document.fields import KIB, ExistingFile, Model
+
+Kind = Literal["cdrom", "floppy", "disk"]
+
+FLOPPY_SIZES = tuple(size * KIB for size in (160, 180, 320, 360, 720, 1200, 1440, 1680, 1722, 2880))
+CONTAINERS = {
+    b"QFI\xfb": "qcow2",
+    b"KDMV": "VMDK",
+    b"# Disk DescriptorFile": "VMDK",
+    b"conectix": "VHD",
+    b"vhdxfile": "VHDX",
+    b"<<< ": "VDI",
+}
+
+
+class Carrier(Model):
+    file: ExistingFile = Field(description="A raw image. It is never written to.")
+    kind: Kind = Field(alias="as")
+
+    @model_validator(mode="after")
+    def _is_a_raw_image(self, info: ValidationInfo) -> Self:
+        """QEMU would take any of these for a raw disk, and show the guest nonsense."""
+        if not info.context:
+            return self
+        try:
+            with self.file.open("rb") as image:
+                start = image.read(32)
+        except OSError as error:
+            raise ValueError(f"cannot read {self.file}: {error.strerror}; check its permissions") from None
+        if not start:
+            raise ValueError(f"names {self.file.name}, which is empty; image the carrier again")
+        if self.file.suffix.lower() == ".cue":
+            raise ValueError("names a cue sheet; convert its data track to an ISO image, with bchunk for one")
+        for magic, container in CONTAINERS.items():
+            if start.startswith(magic):
+                raise ValueError(f"names a {container} file; make a raw copy with `qemu-img convert -O raw`")
+        if self.kind == "floppy" and self.file.stat().st_size > FLOPPY_SIZES[-1]:
+            raise ValueError(f"names {self.file.name}, which is larger than any floppy; try `as: disk`")
+        return self

@@ -1,0 +1,107 @@
+"""A golden: a base machine that is cloned, and never booted itself."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from reconciler.document.fields import GIB, MIB, Model, Name, Size, Text, Version, matching
+
+Family = Literal["linux", "windows", "macos", "classic-mac", "dos", "none"]
+DiskBus = Literal["ide", "sata", "virtio"]
+Video = Literal["vga", "cirrus", "vmvga"]
+Sound = Literal["none", "pc-speaker", "sb16", "es1370", "ac97", "ich6"]
+PointerDevice = Literal["ps2", "usb-tablet", "virtio-tablet"]
+Cpus = Annotated[int, Field(ge=1, le=64)]
+Package = Annotated[str, AfterValidator(matching(r"[a-z0-9][a-z0-9+.-]+", "a Debian package's name"))]
+GuestPath = Annotated[str, AfterValidator(matching(r"(/(?!\.\.?(/|$))[^/\n]+)+", "an absolute path"))]
+
+
+def _fits_a_machine(size: int) -> int:
+    if not 2 * MIB <= size <= 1024 * GIB:
+        raise ValueError("must be from 2MiB to 1024GiB")
+    return size - size % MIB
+
+
+Memory = Annotated[Size, AfterValidator(_fits_a_machine)]
+
+
+class Os(Model):
+    family: Family
+    name: Text
+
+
+class Licence(Model):
+    shorthand = "name"
+    name: Text
+    redistributable: bool = Field(False, description="Whether copies may be passed on to others.")
+    notes: Text = ""
+
+
+class Pointer(Model):
+    """How the guest's pointer follows the host's."""
+
+    device: PointerDevice = Field("ps2", description="The tablets are absolute; a PS/2 mouse is relative.")
+    offset: tuple[int, int] = Field((0, 0), description="Pixels to add to every position.")
+    scale: float = Field(1, gt=0, le=100, description="Pixels moved for each count of a PS/2 mouse.")
+    stride: int = Field(4, ge=1, le=100, description="The most counts at once that are not accelerated.")
+
+
+class Hardware(Model):
+    memory: Memory
+    cpus: Cpus = 1
+    cpu: Name = Field("qemu64", description="A QEMU processor model.")
+    disk_bus: DiskBus = "ide"
+    video: Video = "vga"
+    sound: Sound = "none"
+    pointer: Pointer = Pointer()
+
+
+class Agent(Model):
+    transports: tuple[Literal["virtio-serial"], ...] = Field(min_length=1)
+    lanes: int = Field(1, ge=1, le=8, description="Serial channels, each of which carries one call at a time.")
+    capabilities: tuple[Name, ...] = Field(description="What the agent offers, so that a plan can know.")
+    work_folder: Text = Field("/opt/work", description="Where the writable copy of the work goes.")
+    helpers_folder: Text = Field("/opt/helpers", description="Where a helper is put to be installed.")
+
+
+class BlankRecipe(Model):
+    size: Memory
+
+
+class DebianRecipe(Model):
+    suite: Name
+    size: Memory
+    packages: tuple[Package, ...] = Field(min_length=1)
+    boot_modules: tuple[Name, ...] = Field(description="The drivers that reach the root file system.")
+    kernel_options: Text = ""
+    files: dict[GuestPath, Text] = Field({}, description="Files to add. Those that start with #! can be run.")
+    links: dict[GuestPath, Text] = {}
+
+
+class Recipe(Model):
+    blank: BlankRecipe | None = None
+    debian: DebianRecipe | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.blank is None) == (self.debian is None):
+            raise ValueError("must have either blank or debian")
+        return self
+
+
+class Golden(Model):
+    """A base machine."""
+
+    version: Version
+    id: Name
+    os: Os
+    era: Text
+    status: Text = Field(description="What works and what does not, honestly.")
+    licence: Licence
+    hardware: Hardware
+    agent: Agent | None = Field(None, description="Left out where the guest has no agent.")
+    recipe: Recipe
+
+    @property
+    def capabilities(self) -> frozenset[str]:
+        return frozenset(self.agent.capabilities if self.agent else ())

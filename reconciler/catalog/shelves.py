@@ -1,0 +1,121 @@
+"""Where entries are found: a workspace's own first, then a drive's pinned copy, then the built-in one.
+
+An entry's file is named after its id, so only the entries that are used are ever read.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Generic, Self, TypeVar
+
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.techniques import Technique
+from reconciler.catalog.tools import Tool
+from reconciler.document.checking import Problem, Problems, check, refusal
+from reconciler.document.fields import Value
+from reconciler.document.reading import read, yaml_files
+from reconciler.errors import InvalidInput, suggest
+
+E = TypeVar("E", Golden, Technique, Tool)
+
+_PACKAGED = Path(__file__).parent / "builtin"
+BUILT_IN = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
+"""Inside the wheel, or at the root of a checkout."""
+
+
+class Pinned(Value):
+    """Built-in entries as they were when an artwork first used them."""
+
+    goldens: dict[str, Golden] = {}
+    techniques: dict[str, Technique] = {}
+    tools: dict[str, Tool] = {}
+
+
+@dataclass(frozen=True)
+class Shelf(Generic[E]):
+    noun: str
+    model: type[E]
+    workspace: Path
+    pinned: Mapping[str, E] = field(default_factory=dict)
+    _read: dict[Path, E] = field(default_factory=dict)
+
+    @cached_property
+    def _files(self) -> dict[str, Path]:
+        folders = (root / f"{self.noun}s" for root in (BUILT_IN, self.workspace))
+        return {path.stem: path for folder in folders if folder.is_dir() for path in yaml_files(folder)}
+
+    def ids(self) -> list[str]:
+        return sorted({*self._files, *self.pinned})
+
+    def __iter__(self) -> Iterator[E]:
+        return map(self.get, self.ids())
+
+    def folder(self, id: str) -> Path:
+        """Where the entry's relative paths start."""
+        return self._files[id].parent if id in self._files else BUILT_IN / f"{self.noun}s"
+
+    def is_built_in(self, id: str) -> bool:
+        return self.folder(id) == BUILT_IN / f"{self.noun}s"
+
+    def unknown(self, id: str) -> str | None:
+        """What to say if there is no such entry."""
+        return None if id in self.ids() else f'there is no {self.noun} "{id}"; {suggest(id, self.ids())}'
+
+    def get(self, id: str) -> E:
+        if problem := self.unknown(id):
+            raise InvalidInput(problem)
+        if id in self.pinned and self.is_built_in(id):
+            return self.pinned[id]
+        path = self._files[id]
+        if path not in self._read:
+            self._read[path] = self._load(path)
+        return self._read[path]
+
+    def _load(self, path: Path) -> E:
+        document = read(path)
+        try:
+            entry = check(self.model, document.data, path.parent)
+        except Problems as found:
+            raise refusal(document, found.problems) from None
+        problems = [] if isinstance(entry, Golden) else list(entry.flaws(path.parent))
+        if entry.id != path.stem:
+            problems.append(Problem(("id",), f'id must be "{path.stem}", like its file; change one of them'))
+        if problems or document.problems:
+            raise refusal(document, problems)
+        return entry
+
+
+@dataclass(frozen=True)
+class Catalog:
+    workspace: Path
+    goldens: Shelf[Golden]
+    techniques: Shelf[Technique]
+    tools: Shelf[Tool]
+
+    @classmethod
+    def of(cls, workspace: Path) -> Self:
+        return cls(
+            workspace,
+            Shelf("golden", Golden, workspace),
+            Shelf("technique", Technique, workspace),
+            Shelf("tool", Tool, workspace),
+        )
+
+    def with_pinned(self, pinned: Pinned) -> Self:
+        return replace(
+            self,
+            goldens=replace(self.goldens, pinned=pinned.goldens),
+            techniques=replace(self.techniques, pinned=pinned.techniques),
+            tools=replace(self.tools, pinned=pinned.tools),
+        )
+
+    def candidates(self, runtime: str, family: str | None = None) -> list[Tool]:
+        """The tools that supply a runtime, module, library or program of this name."""
+        return [tool for tool in self.tools if tool.answers_to(runtime) and family in (None, *tool.os)]
+
+
+def workspace_of(folder: Path) -> Path:
+    """The git repository that holds `folder`, or else the folder itself."""
+    folder = folder.resolve()
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)

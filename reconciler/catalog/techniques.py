@@ -1,0 +1,89 @@
+"""A technique: a named answer to one recurring problem, as data."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from reconciler.catalog import templates
+from reconciler.catalog.goldens import Family, Golden
+from reconciler.catalog.parameters import read_schema, schema_flaws
+from reconciler.document.checking import Problem
+from reconciler.document.fields import Model, Name, Phrase, Several, Text, Version
+
+Phase = Literal["prepare", "perform", "diagnose"]
+Source = Literal["reasons", "output", "screen", "windows", "log", "diagnosis"]
+Part = Literal["source", "entry", "media"]
+
+PROVIDED = ("work", "entry")
+"""Placeholders that every technique has: the work's folder in the guest, and its entry point there."""
+
+
+def _a_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"is not a regular expression: {error}") from None
+    return pattern
+
+
+class Needs(Model):
+    os: Several[Family] = Field((), description="The OS families that it works on. Left out: any.")
+    capabilities: Several[Name] = Field((), description="What the guest's agent must offer.")
+    artwork: Several[Part] = Field((), description="What the manifest's artwork must have.")
+
+
+class Symptom(Model):
+    """Something in a failed gate's evidence that this technique answers."""
+
+    pattern: Annotated[Phrase, AfterValidator(_a_pattern)] = Field(
+        description="A regular expression, matched whatever the case. A group `runtime` finds helpers."
+    )
+    sources: Several[Source] = Field(("reasons", "output", "screen", "windows", "diagnosis"), alias="in")
+    means: Text
+
+
+class Technique(Model):
+    """A revival technique."""
+
+    version: Version
+    id: Name
+    when: Text = Field(description="When to use it.")
+    problem: Text = Field(description="The problem that it solves.")
+    drives: Several[Text] = Field((), description="The tools that it drives.")
+    needs: Needs = Needs()
+    parameters: Annotated[dict[str, Any], AfterValidator(read_schema)] = Field(
+        {}, description="A JSON Schema for the manifest's `with`."
+    )
+    phase: Several[Phase] = Field(min_length=1, description="Of several, a manifest may choose; else the first.")
+    automatic: bool = Field(False, description="Diagnose with it wherever it fits, without being asked.")
+    steps: tuple[Any, ...] = Field(min_length=1, description="Steps, with {{ placeholders }} and `when`.")
+    caveats: Several[Text] = Field((), description="How it may make the work differ from the original.")
+    symptoms: tuple[Symptom, ...] = ()
+    error_phrases: Several[Phrase] = Field((), description="Text on a screen that counts against any work.")
+
+    def flaws(self, folder: Path) -> Iterator[Problem]:
+        """What the model alone cannot see."""
+        if in_schema := list(schema_flaws(self.parameters, ("parameters",))):
+            yield from in_schema
+            return
+        names = [*self.parameters.get("properties", {}), *PROVIDED]
+        yield from templates.flaws(self.steps, names, folder, ("steps",))
+        brings_files = any(
+            isinstance(step, dict) and step.keys() & {"copy", "install", "swap_disc"} for step in self.steps
+        )
+        if self.automatic and (self.phase != ("diagnose",) or self.parameters.get("required") or brings_files):
+            yield Problem(("automatic",), "automatic is for diagnose techniques that need no parameters or files")
+
+    def misfit(self, golden: Golden, parts: set[Part]) -> str | None:
+        """Why it is not for this guest or this work."""
+        if self.needs.os and golden.os.family not in self.needs.os:
+            return f"is for {' or '.join(self.needs.os)} guests, and {golden.id} is {golden.os.name}"
+        if missing := [part for part in self.needs.artwork if part not in parts]:
+            return f"needs artwork.{missing[0]}"
+        return None
+
+    def fits(self, golden: Golden, parts: set[Part]) -> bool:
+        return not self.misfit(golden, parts) and golden.capabilities.issuperset(self.needs.capabilities)

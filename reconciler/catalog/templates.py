@@ -1,0 +1,86 @@
+"""Steps with `{{ placeholders }}` in them, as techniques and tools have.
+
+Filling works on data, in one pass, so a value can never become syntax: not YAML, not a shell's,
+and not another placeholder.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from reconciler.catalog.steps import Step
+from reconciler.document.checking import Problem, Problems, check
+from reconciler.document.reading import Location
+from reconciler.errors import suggest
+
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+
+
+def whole_placeholder(template: Any) -> str | None:
+    """The name, if `template` is one placeholder and nothing else."""
+    match = PLACEHOLDER.fullmatch(template) if isinstance(template, str) else None
+    return match[1] if match else None
+
+
+def fill(template: Any, values: Mapping[str, Any]) -> Any:
+    """A lone placeholder gives its value as it is; in a list, a list's items."""
+    if name := whole_placeholder(template):
+        return values.get(name)
+    if isinstance(template, str):
+        return PLACEHOLDER.sub(lambda match: _as_text(values.get(match[1])), template)
+    if isinstance(template, dict):
+        return {key: fill(value, values) for key, value in template.items()}
+    if isinstance(template, list):
+        filled = []
+        for item in template:
+            value = fill(item, values)
+            filled += value if whole_placeholder(item) and isinstance(value, list) else [value]
+        return filled
+    return template
+
+
+def _as_text(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
+
+
+def fill_step(template: Any, values: Mapping[str, Any]) -> Any:
+    """The step's data, or nothing if its `when` names a value that is absent or false."""
+    if not isinstance(template, dict):
+        return template
+    if "when" in template and values.get(template["when"]) in (None, False, "", []):
+        return None
+    return fill(_without_when(template), values)
+
+
+def flaws(templates: Sequence[Any], names: Collection[str], folder: Path, at: Location) -> Iterator[Problem]:
+    """What is wrong with some steps whatever values they are given."""
+    for index, template in enumerate(templates):
+        here = (*at, index)
+        slots = dict(_placeholders(template, here))
+        if isinstance(template, dict) and "when" in template:
+            slots[(*here, "when")] = [str(template["when"])]
+        for location, used in slots.items():
+            for name in used:
+                if name not in names:
+                    yield Problem(location, f'there is no parameter "{name}"; {suggest(name, names)}')
+        try:
+            if not whole_placeholder(template):
+                check(Step, _without_when(template), folder, here)
+        except Problems as found:
+            for problem in found.problems:
+                open_yet = any(problem.location[: len(slot)] == slot for slot in slots)
+                if not open_yet or "has no field" in problem.message:
+                    yield problem
+
+
+def _without_when(template: Any) -> Any:
+    return {key: value for key, value in template.items() if key != "when"} if isinstance(template, dict) else template
+
+
+def _placeholders(template: Any, at: Location) -> Iterator[tuple[Location, list[str]]]:
+    if isinstance(template, str) and (names := PLACEHOLDER.findall(template)):
+        yield at, names
+    elif isinstance(template, dict | list):
+        for key, value in template.items() if isinstance(template, dict) else enumerate(template):
+            yield from _placeholders(value, (*at, key))

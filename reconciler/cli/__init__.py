@@ -1,0 +1,28 @@
+"""The command line: parse, call one operation of the workbench, render.
+
+Commands import their operation when they run, so that none waits for what only another needs.
+"""
+
+import json
+import os
+import sys
+from itertools import takewhile
+
+from reconciler.cli import artworks, catalogs, hands, upkeep  # noqa: F401 - each adds its commands
+from reconciler.cli.app import app
+from reconciler.cli.terminal import complain
+from reconciler.errors import ReconcileError, from_os
+
+
+def main() -> None:
+    try:
+        app(prog_name="reconcile")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (ReconcileError, OSError) as raised:
+        error = from_os(raised) if isinstance(raised, OSError) else raised
+        complain(str(error))
+        if "--json" in takewhile(lambda argument: argument != "--", sys.argv):
+            print(json.dumps({"artworks": [], "problems": getattr(error, "problems", [str(error)])}, indent=2))
+        sys.exit(error.exit_code)

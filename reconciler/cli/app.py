@@ -1,0 +1,63 @@
+"""The root command, its options, and the arguments that many commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reconciler.cli import progress
+
+if TYPE_CHECKING:
+    from reconciler.workbench.session import Session
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The artwork's name.")]
+Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Artworks; all of them, if none.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+
+
+def group(name: str, help: str) -> typer.Typer:
+    commands = typer.Typer(no_args_is_help=True, help=help, rich_markup_mode=None)
+    app.add_typer(commands, name=name)
+    return commands
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"reconcile {version('reconcile')}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    context: typer.Context,
+    home: Annotated[Path | None, typer.Option(help="This host's images, machines and drives. [RECONCILE_HOME]")] = None,
+    libvirt_uri: Annotated[
+        str | None,
+        typer.Option(help="A local session, in place of the private daemon. [RECONCILE_LIBVIRT_URI]"),
+    ] = None,
+    log_json: Annotated[
+        bool, typer.Option("--log-json", envvar="RECONCILE_LOG_JSON", help="Log progress as JSON lines.")
+    ] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Keep born-digital artworks running: make each one's virtual machine agree with its manifest.
+
+    Exit codes: 0 done or converged, 1 not converged, 2 bad usage or input, 3 the host broke.
+    """
+    context.obj = (home, libvirt_uri)
+    progress.show(as_json=log_json)
+    context.call_on_close(progress.stop)
+
+
+def session_of(context: typer.Context) -> "Session":
+    from reconciler.home import Home
+    from reconciler.workbench.session import Session
+
+    return Session(Home.locate(*context.obj))

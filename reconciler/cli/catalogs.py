@@ -1,0 +1,173 @@
+"""`golden`, `technique`, `tool` and `schema`."""
+
+import io
+import json
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from reconciler.cli.app import Json, app, group, session_of
+from reconciler.cli.terminal import result, table
+from reconciler.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from reconciler.catalog.goldens import Golden
+    from reconciler.catalog.tools import Tool
+    from reconciler.workbench.session import Session
+
+golden = group("golden", "Base machines.")
+technique = group("technique", "Ways to revive a work.")
+tool = group("tool", "The library of helper runtimes.")
+
+Id = Annotated[str, typer.Argument(metavar="ID")]
+
+
+def _described(session: "Session", entry: "Golden | Tool") -> dict[str, Any]:
+    """The entry, with what its recipe has made on this host."""
+    from reconciler.workbench import catalogs
+
+    image = catalogs.image_of(session.home, entry)
+    return entry.model_dump(mode="json") | {"built": image and image.model_dump(mode="json")}
+
+
+def _built(described: dict[str, Any]) -> str:
+    built = described["built"]
+    return "not built" if not built else built["sha256"][:12] + (" (outdated)" if built["outdated"] else "")
+
+
+def _show(as_json: bool, described: dict[str, Any], *too_long: str) -> None:
+    from ruamel.yaml import YAML
+
+    text, yaml = io.StringIO(), YAML()
+    yaml.width = 100
+    yaml.dump({k: v for k, v in described.items() if v not in (None, [], {}, False) and k not in too_long}, text)
+    result(as_json, described, text.getvalue().splitlines())
+
+
+@golden.command("list")
+def list_goldens(context: typer.Context, as_json: Json = False) -> None:
+    """List the goldens, and which are built."""
+    session = session_of(context)
+    found = [_described(session, each) for each in session.catalog().goldens]
+    rows = ((g["id"], g["os"]["name"], g["era"], "yes" if g["agent"] else "no", _built(g)) for g in found)
+    result(as_json, {"goldens": found}, table(("ID", "OS", "ERA", "AGENT", "IMAGE"), rows))
+
+
+@golden.command("show")
+def show_golden(context: typer.Context, id: Id, as_json: Json = False) -> None:
+    """Show a golden's entry and its image."""
+    session = session_of(context)
+    _show(as_json, _described(session, session.catalog().goldens.get(id)), "recipe")
+
+
+@golden.command()
+def build(
+    context: typer.Context,
+    id: Id,
+    force: Annotated[bool, typer.Option("--force", help="Build even if the image is up to date.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Build a golden's image. Artworks keep the one they have until `apply --upgrade`."""
+    from reconciler.workbench import catalogs
+
+    session = session_of(context)
+    described = _described(session, catalogs.build_golden(session, id, again=force))
+    result(as_json, described, [described["built"]["path"]])
+
+
+@technique.command("list")
+def list_techniques(
+    context: typer.Context,
+    artwork: Annotated[
+        str | None,
+        typer.Option("--for", metavar="NAME", help="Only those that fit this artwork, or manifest."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """List the techniques."""
+    from reconciler.workbench import catalogs
+
+    found = catalogs.techniques(session_of(context), artwork)
+    result(
+        as_json,
+        {"techniques": found},
+        table(("ID", "PHASE", "WHEN"), ((t.id, t.phase[0], t.when) for t in found)),
+    )
+
+
+@technique.command("show")
+def show_technique(context: typer.Context, id: Id, as_json: Json = False) -> None:
+    """Show a technique: its parameters, steps and caveats."""
+    _show(as_json, session_of(context).catalog().techniques.get(id).model_dump(mode="json"))
+
+
+@tool.command("list")
+def list_tools(
+    context: typer.Context,
+    runtime: Annotated[str | None, typer.Option(help="Only those that supply this runtime, module or library.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the tools."""
+    from reconciler.workbench import catalogs
+
+    session = session_of(context)
+    found = [_described(session, each) for each in catalogs.tools(session, runtime)]
+    rows = (
+        (
+            t["id"],
+            t["runtime"]["name"],
+            t["runtime"]["version"],
+            ", ".join(t["os"]),
+            (t["sha256"] or "")[:12] or _built(t),
+        )
+        for t in found
+    )
+    result(as_json, {"tools": found}, table(("ID", "RUNTIME", "VERSION", "OS", "SHA-256"), rows, "no tools"))
+
+
+@tool.command("show")
+def show_tool(context: typer.Context, id: Id, as_json: Json = False) -> None:
+    """Show a tool's entry."""
+    session = session_of(context)
+    _show(as_json, _described(session, session.catalog().tools.get(id)))
+
+
+@tool.command()
+def add(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="The runtime's installer or archive.")],
+    id: Annotated[str, typer.Option(help="What manifests will call it.")],
+    runtime: Annotated[str, typer.Option(help="The runtime's name.")],
+    version: Annotated[str, typer.Option(help="The runtime's version.")],
+    os: Annotated[list[str], typer.Option(help="An OS family that it fits. Can be repeated.")],
+    licence: Annotated[str, typer.Option("--licence", "--license", help="Its terms.")],
+    source: Annotated[str, typer.Option(help="Where it came from.")],
+    provides: Annotated[
+        list[str] | None, typer.Option(help="A module, library or program in it. Can be repeated.")
+    ] = None,
+    install: Annotated[str, typer.Option(help="The command that installs it; {{file}} is its path in the guest.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Copy a file into this workspace's library, and write its entry."""
+    from reconciler.workbench import catalogs
+
+    try:
+        argv = shlex.split(install.replace("\\", "\\\\").replace("{{ ", "{{").replace(" }}", "}}"))
+    except ValueError as error:
+        raise InvalidInput(f"--install: {error}; check its quotes") from None
+    supplies = {"name": runtime, "version": version, "provides": provides or []}
+    described = {"id": id, "runtime": supplies, "os": os, "licence": {"name": licence}, "source": source}
+    entry = catalogs.add_tool(session_of(context), file, described, argv)
+    result(as_json, {"id": id, "entry": entry}, [str(entry)])
+
+
+@app.command()
+def schema(
+    name: Annotated[str, typer.Argument(help="manifest, golden, technique or tool.")] = "manifest",
+) -> None:
+    """Print the JSON Schema of a kind of file."""
+    from reconciler.workbench import catalogs
+
+    print(json.dumps(catalogs.schema(name), indent=2))

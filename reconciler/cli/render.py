@@ -1,0 +1,49 @@
+"""An artwork's report, for a person."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reconciler.workbench.reports import ArtworkReport, Report
+
+
+def report(whole: "Report", *, with_plan: bool = False) -> Iterator[str]:
+    if not whole.artworks:
+        yield "no artwork has been applied in this home"
+    for artwork in whole.artworks:
+        yield _headline(artwork)
+        details = (*(_plan(artwork) if with_plan else ()), *_findings(artwork))
+        # A guest's text may have line breaks, and must not pass for a line of ours.
+        yield from ("  " + line.replace("\n", "\n      ") for line in details)
+
+
+def _headline(artwork: "ArtworkReport") -> str:
+    notes = [
+        artwork.state,
+        "promotable" if artwork.gate.promotable else "not promotable",
+        "flaky: it failed the time before" if artwork.gate.flaky else "",
+        "touched by hand" if artwork.touched else "",
+        "powered off" if artwork.power == "off" else "",
+    ]
+    return f"{artwork.name}: {', '.join(filter(None, notes))}"
+
+
+def _plan(artwork: "ArtworkReport") -> Iterator[str]:
+    yield from (f"~ {change}" for change in artwork.changes)
+    for number, action in enumerate(artwork.actions, 1):
+        yield f"{number}. {f'{action.kind} {action.subject}'.strip()}: {action.reason}"
+        yield from (f"     ~ {change}" for change in action.changes)
+        if action.discards:
+            yield f"     discards {action.discards}"
+
+
+def _findings(artwork: "ArtworkReport") -> Iterator[str]:
+    reasons = (reason for reason in artwork.gate.reasons if not reason.startswith("not checked"))
+    yield from dict.fromkeys([*artwork.problems, *reasons])
+    for each in artwork.suggestions:
+        helpers = f", with the helper {' or '.join(each.helpers)}" if each.helpers else ""
+        yield f"try: {each.technique}{helpers}: {each.because}"
+    if artwork.evidence and not artwork.gate.promotable:
+        yield f"evidence: {artwork.evidence}/"
+    if artwork.screenshot:
+        yield f"screenshot: {artwork.screenshot}"

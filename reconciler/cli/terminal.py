@@ -1,0 +1,54 @@
+"""Printing. Text from artworks and guests stays text: no control character reaches a terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import typer
+
+from reconciler.errors import InvalidInput
+
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def say(*lines: str) -> None:
+    encoding = sys.stdout.encoding
+    for line in lines:
+        print(harmless(line).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def complain(text: str) -> None:
+    print(harmless(text), file=sys.stderr)
+
+
+def result(as_json: bool, value: Any, lines: Iterable[str]) -> None:
+    """A command's result: for a program, or for a person."""
+    from pydantic_core import to_jsonable_python
+
+    from reconciler.cli import progress
+
+    progress.stop()
+    if as_json:
+        print(json.dumps(to_jsonable_python(value), indent=2))
+    else:
+        say(*lines)
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "none") -> list[str]:
+    cells = [[" ".join(str(cell).split()) for cell in row] for row in (heading, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return lines if len(lines) > 1 else [empty]
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise InvalidInput(f"{question} There is no terminal to ask on; give --yes to go ahead")
+    if not yes:
+        typer.confirm(harmless(question), abort=True, err=True)

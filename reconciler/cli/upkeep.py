@@ -1,0 +1,122 @@
+"""The commands that look after machines and the host."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reconciler.cli.app import Json, Name, Names, Yes, app, group, session_of
+from reconciler.cli.terminal import confirm, result, table
+
+if TYPE_CHECKING:
+    from reconciler.workbench.upkeep import Discarded
+
+rescue = group("rescue", "Hand work that was saved before a machine's state was discarded.")
+
+
+def _report(as_json: bool, discarded: "Discarded", what: str) -> None:
+    saved = f"; the hand work in it is rescue {discarded.rescue}" if discarded.rescue else ""
+    result(as_json, discarded, [f"{discarded.name}: {what}{saved}"])
+
+
+@app.command()
+def reset(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Go back to a pristine clone of the golden, powered off."""
+    from reconciler.workbench import upkeep
+
+    _report(as_json, upkeep.reset(session_of(context), name), "the machine is pristine, and `apply` builds on it")
+
+
+@app.command()
+def destroy(
+    context: typer.Context,
+    name: Name,
+    yes: Yes = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Do not rescue hand work first.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove the machine and its snapshots. The drive stays."""
+    from reconciler.workbench import upkeep
+
+    session = session_of(context)
+    session.known(name)
+    confirm(f"Remove the machine of {name}, with its snapshots?", yes)
+    _report(as_json, upkeep.destroy(session, name, discard=discard), "the machine is removed, and the drive kept")
+
+
+@app.command()
+def gc(
+    context: typer.Context,
+    names: Names = None,
+    everything: Annotated[bool, typer.Option("--all", help="Free each artwork's last checkpoint too.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Free checkpoints and, given no name, the images and helpers that nothing uses."""
+    from reconciler.workbench import upkeep
+
+    freed = upkeep.gc(session_of(context), names or [], everything=everything)
+    result(
+        as_json,
+        freed,
+        [*(f"removed {each}" for each in freed.removed), f"freed {freed.bytes / 2**20:.0f} MiB"],
+    )
+
+
+@app.command()
+def doctor(context: typer.Context, as_json: Json = False) -> None:
+    """Check that this host can do the job."""
+    from reconciler.workbench.doctor import examine
+
+    found = examine(session_of(context))
+    rows = ((check.name, check.result, check.detail) for check in found.checks)
+    result(as_json, found, [*table(("CHECK", "RESULT", "DETAIL"), rows), f"libvirt URI: {found.libvirt_uri}"])
+    raise typer.Exit(0 if found.ok else 3)
+
+
+@rescue.command("list")
+def list_rescues(context: typer.Context, names: Names = None, as_json: Json = False) -> None:
+    """List rescues."""
+    from reconciler.workbench import upkeep
+
+    found = [
+        (name, each) for name, rescues in upkeep.rescues(session_of(context), names or []).items() for each in rescues
+    ]
+    rows = (
+        (
+            name,
+            r.number,
+            f"{r.time.astimezone():%Y-%m-%d %H:%M}",
+            "running" if r.memory else "disk only",
+            r.reason,
+        )
+        for name, r in found
+    )
+    listed = [{"name": name, **each.model_dump(mode="json", exclude={"format", "run"})} for name, each in found]
+    result(as_json, {"rescues": listed}, table(("ARTWORK", "NUMBER", "WHEN", "HOLDS", "WHY"), rows, "no rescues"))
+
+
+@rescue.command()
+def restore(
+    context: typer.Context,
+    name: Name,
+    number: Annotated[int | None, typer.Argument(help="Default: the newest.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a rescue as the artwork's machine, until the next apply or freeze."""
+    from reconciler.workbench import upkeep
+
+    discarded = upkeep.restore(session_of(context), name, number)
+    _report(
+        as_json,
+        discarded,
+        "the rescue is running in place of the machine; `freeze` keeps it, `apply` leaves it",
+    )
+
+
+@rescue.command()
+def drop(context: typer.Context, name: Name, number: int, yes: Yes = False, as_json: Json = False) -> None:
+    """Delete a rescue for good."""
+    from reconciler.workbench import upkeep
+
+    confirm(f"Delete rescue {number} of {name}, which may be the only copy of some hand work?", yes)
+    upkeep.drop(session_of(context), name, number)
+    result(as_json, {"name": name, "dropped": number}, [f"{name}: rescue {number} is deleted"])

@@ -1,0 +1,111 @@
+"""From plain data to a model, or else to every problem in it, in the user's words."""
+
+import typing
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from reconciler.document.fields import Model, quoted
+from reconciler.document.reading import Document, Location
+from reconciler.errors import InvalidInput, suggest
+
+M = TypeVar("M", bound=Model)
+MAX_PROBLEMS = 100
+
+EXPECTED = {
+    "bool": "true or false",
+    "dict": "a mapping of keys to values",
+    "finite": "a number",
+    "float": "a number",
+    "int": "a whole number",
+    "list": "a list",
+    "model": "a mapping of keys to values",
+    "path": "a path",
+    "string": "text",
+    "tuple": "a list",
+}
+"""What a value should have been, by the first word of pydantic's error type."""
+
+
+class Problem(NamedTuple):
+    location: Location
+    message: str
+
+
+class Problems(Exception):
+    """Problems that do not know their file yet."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(problems)
+
+
+def check(model: type[M], data: Any, folder: Path, at: Location = ()) -> M:
+    """Validate `data`, which stands `at` some place in a file in `folder`."""
+    try:
+        return model.model_validate(data, context={"folder": folder.absolute()})
+    except ValidationError as failure:
+        errors = failure.errors(include_url=False)
+        # A list whose items are wrong is not also too short.
+        around = {error["loc"][:end] for error in errors for end in range(len(error["loc"]))}
+        real = [error for error in errors if error["type"] != "too_short" or error["loc"] not in around]
+        raise Problems(_explain(model, data, error, at) for error in real[:MAX_PROBLEMS]) from None
+
+
+def refusal(document: Document, problems: Iterable[Problem]) -> InvalidInput:
+    in_order = sorted(problems, key=lambda problem: document.position(problem.location))
+    return InvalidInput(*document.problems, *(f"{document.place(at)}: {text}" for at, text in in_order))
+
+
+def dotted(location: Location) -> str:
+    """A location as users say it: `artwork.media[0].file`."""
+    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)
+    return path.removeprefix(".") or "the file"
+
+
+def _explain(model: type[Model], data: Any, error: ErrorDetails, at: Location) -> Problem:
+    location = (*at, *_as_written(data, error["loc"], error["type"] == "missing"))
+    kind, context = error["type"], error.get("ctx", {})
+    field, owner = dotted(location), dotted(location[:-1])
+    if kind == "extra_forbidden":
+        key = str(location[-1])
+        hint = suggest(key, _keys_at(model, error["loc"][:-1]))
+        if "\xa0" in key:
+            hint = "replace the no-break spaces in this line with plain ones"
+        return Problem(location, f'{owner} has no field "{key}"; {hint}')
+    if kind == "missing" and isinstance(location[-1], int):
+        return Problem(location, f"{owner} is too short; add its item {location[-1] + 1}")
+    if kind == "missing":
+        return Problem(location, f'{owner} needs "{location[-1]}"; add it')
+    if kind == "value_error":
+        return Problem(location, f"{field} {context['error']}")
+    if kind == "too_short":
+        return Problem(location, f"{field} must have at least {context['min_length']} in it")
+    if expected := context.get("expected") or EXPECTED.get(kind.split("_")[0]):
+        return Problem(location, f"{field} must be {expected}, not {quoted(error['input'])}")
+    return Problem(location, f"{field} {error['msg'].replace('Input should', 'must')}")
+
+
+def _as_written(data: Any, location: Location, missing: bool) -> Iterator[str | int]:
+    """The parts of `location` that the user wrote, without those that a shorthand stands for."""
+    for index, part in enumerate(location, 1):
+        children = dict(enumerate(data)) if isinstance(data, list) else data
+        if isinstance(children, dict) and part in children:
+            data = children[part]
+        elif data != part and not (missing and index == len(location)):
+            continue
+        yield part
+
+
+def _keys_at(model: type[Model], location: Location) -> Iterable[str]:
+    for part in location:
+        model = _model_in(model.written_keys().get(str(part))) or model
+    return model.written_keys()
+
+
+def _model_in(annotation: Any) -> type[Model] | None:
+    if isinstance(annotation, type) and issubclass(annotation, Model):
+        return annotation
+    return next(filter(None, map(_model_in, typing.get_args(annotation))), None)

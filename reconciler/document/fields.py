@@ -1,0 +1,253 @@
+"""The base of all models, and the field types that read values as people type them."""
+
+import os
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    GetJsonSchemaHandler,
+    PlainSerializer,
+    SerializationInfo,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
+
+from reconciler.errors import HostError
+
+T = TypeVar("T")
+KIB, MIB, GIB = 2**10, 2**20, 2**30
+
+
+class Value(BaseModel):
+    """A frozen value that is stored or reported as JSON."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @classmethod
+    def stored_in(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            later = any(each["loc"] == ("format",) for each in error.errors())
+            cure = "comes from a later reconcile; upgrade" if later else "is damaged; restore it from a backup"
+            raise HostError(f"{path}: {cure}") from None
+
+
+class Model(Value):
+    """Something that a user writes. Unknown keys are errors, and a key left empty is a key left out."""
+
+    model_config = ConfigDict(extra="forbid", serialize_by_alias=True, allow_inf_nan=False)
+
+    shorthand: ClassVar[str | None] = None
+    """The field that a bare value stands for, as in `entry: choir.py`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out(cls, data: Any) -> Any:
+        if cls.shorthand and isinstance(data, str | list):
+            return {cls.shorthand: data}
+        if isinstance(data, dict):
+            known = cls.written_keys()
+            return {key: value for key, value in data.items() if value is not None or key not in known}
+        return data
+
+    @classmethod
+    def written_keys(cls) -> dict[str, Any]:
+        """The type of each field, by the key that it has in a file."""
+        return {field.alias or name: field.annotation for name, field in cls.model_fields.items()}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema = handler(core)
+        long_form = handler.resolve_ref_schema(schema)
+        if cls.shorthand and "properties" in long_form:
+            written_out = dict(long_form)
+            long_form.clear()
+            long_form["anyOf"] = [written_out["properties"][cls.shorthand], written_out]
+        return schema
+
+    def essence(self) -> Any:
+        """What this says, for a key. Defaults are left out, so that a new field moves no old key."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def format_size(size: int) -> str:
+    """The exact size in the largest unit that divides it."""
+    units = (("GiB", GIB), ("MiB", MIB), ("KiB", KIB), ("B", 1))
+    return next(f"{size // unit}{name}" for name, unit in units if size % unit == 0)
+
+
+def parse_size(value: Any) -> int:
+    """Bytes from `512M`, `512MB` or `512 MiB`. As on a memory module, all of them are powers of two."""
+    if isinstance(value, int):
+        return value
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d+)?)\s*(?:([kmgt])i?b?|b)", str(value).strip().lower())
+    if not match:
+        raise ValueError(f"must be a size with a unit, such as 512MiB or 2GiB, not {quoted(value)}")
+    return int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " "))
+
+
+def _parse_duration(value: Any) -> float:
+    """Seconds from `90`, `90s`, `1.5 min` or `1m30s`."""
+    units = {
+        "ms": 0.001,
+        "s": 1,
+        "sec": 1,
+        "second": 1,
+        "m": 60,
+        "min": 60,
+        "minute": 60,
+        "h": 3600,
+        "hour": 3600,
+    }
+    text = str(value).strip().lower()
+    text += "s" if re.fullmatch(r"\d+(\.\d+)?", text) else ""
+    part = r"(\d{1,9}(?:\.\d+)?)\s*(ms|second|sec|s|minute|min|m|hour|h)s?\s*"
+    if not re.fullmatch(f"(?:{part})+", text):
+        raise ValueError(f"must be a length of time, such as 30s or 2m, not {quoted(value)}")
+    seconds = sum(float(number) * units[unit] for number, unit in re.findall(part, text))
+    if seconds > 86400:
+        raise ValueError("must be at most 24h")
+    return float(seconds)
+
+
+def _parse_clock(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value
+    text = str(value).strip()
+    if text.lower() == "live":
+        return "live"
+    try:
+        moment = datetime.fromisoformat(text.upper().replace(" Z", "Z"))
+    except ValueError:
+        raise ValueError(
+            f"must be live, or a date such as 2001-09-09 or 2001-09-09T12:00:00, not {quoted(value)}"
+        ) from None
+    if not 1970 < moment.year < 2100:
+        raise ValueError("must be a date from 1971 to 2099, which is what a PC's clock can hold")
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def _parse_dimensions(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return value
+    match = re.fullmatch(r"([1-9]\d{0,4})\s*[xX\u00d7]\s*([1-9]\d{0,4})", str(value).strip())
+    if not match:
+        raise ValueError(f"must be a width and a height, such as 800x600, not {quoted(value)}")
+    return int(match[1]), int(match[2])
+
+
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    """A path from the folder of the file that names it. Stored copies, read with no folder, are not checked."""
+    if not info.context:
+        return path
+    try:
+        found = Path(info.context["folder"], path.expanduser())
+        if not found.exists():  # typed on Windows?
+            found = Path(info.context["folder"], str(path).replace("\\", "/"))
+        return found.resolve(strict=True)
+    except (OSError, RuntimeError) as error:
+        cause = "does not exist" if isinstance(error, FileNotFoundError) else "cannot be reached"
+        raise ValueError(f'"{path}" {cause}; relative paths start at {info.context["folder"]}') from None
+
+
+def _relative(path: Path, info: SerializationInfo) -> str:
+    return os.path.relpath(path, info.context["folder"].resolve()) if info.context else str(path)
+
+
+def _not_blank(value: Any) -> Any:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("must not be empty")
+    return value
+
+
+def _a_file(path: Path, info: ValidationInfo) -> Path:
+    if info.context and not path.is_file():
+        raise ValueError(f'"{path}" is not a regular file; name one')
+    return path
+
+
+def _known_version(value: Any) -> int:
+    if str(value) not in ("1", "1.0"):
+        raise ValueError(f"must be 1, not {quoted(value)}; a later format needs a later reconcile")
+    return 1
+
+
+def matching(pattern: str, description: str) -> Callable[[str], str]:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"must be {description}, not {quoted(value)}")
+        return value
+
+    return check
+
+
+def quoted(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    return "nothing" if value is None else f'"{str(value)[:80]}"'
+
+
+def _schema(kind: str | list[str], *examples: str) -> WithJsonSchema:
+    return WithJsonSchema({"type": kind} | ({"examples": list(examples)} if examples else {}))
+
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
+
+Version = Annotated[Literal[1], BeforeValidator(_known_version)]
+Text = Annotated[str, _schema(["string", "number", "boolean"])]
+Phrase = Annotated[Text, BeforeValidator(_not_blank)]
+Name = Annotated[
+    str,
+    AfterValidator(matching(NAME, "up to 100 letters, digits, dots, dashes or underscores")),
+    WithJsonSchema({"type": "string", "pattern": f"^{NAME}$"}),
+]
+Sha256 = Annotated[str, AfterValidator(str.lower), AfterValidator(matching("[0-9a-f]{64}", "64 hexadecimal digits"))]
+Size = Annotated[int, BeforeValidator(parse_size), PlainSerializer(format_size), _schema("string", "512MiB")]
+Duration = Annotated[
+    float,
+    BeforeValidator(_parse_duration),
+    PlainSerializer(lambda seconds: f"{seconds:g}s"),
+    _schema(["string", "number"], "30s", "2m"),
+]
+Clock = Annotated[
+    Literal["live"] | datetime,
+    BeforeValidator(_parse_clock),
+    _schema("string", "live", "2001-09-09T12:00:00"),
+]
+Dimensions = Annotated[
+    tuple[int, int],
+    BeforeValidator(_parse_dimensions),
+    PlainSerializer(lambda size: f"{size[0]}x{size[1]}"),
+    _schema("string", "800x600"),
+]
+ExistingPath = Annotated[
+    Path,
+    BeforeValidator(_not_blank),
+    AfterValidator(_existing),
+    PlainSerializer(_relative),
+    _schema("string"),
+]
+ExistingFile = Annotated[ExistingPath, AfterValidator(_a_file)]
+
+
+class _OneOrMore:
+    """Lets a single value stand for a list of one, in an editor's schema too."""
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema = handler(core)
+        return {"anyOf": [schema, schema["items"]]}
+
+
+Several = Annotated[
+    tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value), _OneOrMore()
+]

@@ -1,0 +1,206 @@
+"""From a file to plain data that remembers where each value stood.
+
+Every scalar stays the text that was typed, and the model's field decides what it means. That is how
+`1.10`, `off` and `18:00` keep their meaning.
+"""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+
+from reconciler.errors import InvalidInput
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 32
+MAX_VALUES = 50_000
+
+Location = tuple[str | int, ...]
+Position = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    data: Any
+    positions: dict[Location, Position]
+    problems: tuple[str, ...]
+    """What was wrong, yet left the rest readable."""
+
+    def position(self, location: Location) -> Position:
+        """Line and column of `location`, or of the nearest thing around it that was written down."""
+        while location and location not in self.positions:
+            location = location[:-1]
+        return self.positions.get(location, (1, 1))
+
+    def place(self, location: Location) -> str:
+        line, column = self.position(location)
+        return f"{self.path}:{line}:{column}"
+
+
+def read(path: Path) -> Document:
+    text = _decode(path, _read_bytes(path))
+    try:
+        return _Builder(path, YAML(typ="safe", pure=True).parse(text)).document()
+    except MarkedYAMLError as error:
+        raise InvalidInput(_syntax_problem(path, text, error)) from None
+    except ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise InvalidInput(f"{path}:{line}:1: holds a control character; is this a text file?") from None
+    except (AssertionError, ValueError, OverflowError) as error:  # a bad %YAML directive or \U escape
+        raise InvalidInput(f"{path}:1:1: is not valid YAML 1.2: {error}") from None
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise InvalidInput(f"{path}: is not a regular file; name a YAML file")
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InvalidInput(f"{path}: {error.strerror}; check the path") from None
+    if len(raw) > MAX_BYTES:
+        raise InvalidInput(
+            f"{path}:1:1: is larger than the limit of {MAX_BYTES // 1024} KiB; keep bulky data in other files"
+        )
+    return raw
+
+
+def _decode(path: Path, raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in raw[:2]:
+        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8"
+    try:
+        text = raw.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InvalidInput(f"{path}:{line}:1: is not {encoding.upper()} text; save the file as UTF-8") from None
+    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _syntax_problem(path: Path, text: str, error: MarkedYAMLError) -> str:
+    mark = error.problem_mark or error.context_mark
+    line = text.split("\n")[mark.line]
+    if "\t" in line:
+        advice = "use spaces, not tabs"
+    elif "\xa0" in line:
+        advice = "replace the no-break spaces in this line with plain ones"
+    elif "escape" in str(error.problem):
+        advice = "put text with backslashes in 'single quotes'"
+    else:
+        advice = "check the indentation, and quote text that has a colon or brackets in it"
+    return f"{path}:{mark.line + 1}:{mark.column + 1}: is not valid YAML: {error.problem}; {advice}"
+
+
+class _Builder:
+    """Works from the parser's events, so that limits are met before anything large is built."""
+
+    def __init__(self, path: Path, stream: Iterator[events.Event]) -> None:
+        self._path = path
+        self._stream = stream
+        self._positions: dict[Location, Position] = {}
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._problems: list[str] = []
+        self._values = 0
+
+    def document(self) -> Document:
+        data = None
+        for event in self._stream:
+            if isinstance(event, events.NodeEvent):
+                value = self._value(event, ())
+                if data is not None and value is not None:
+                    raise self._refuse(event, "starts a second document; give each a file of its own")
+                data = data or value
+        return Document(self._path, data, self._positions, tuple(self._problems))
+
+    def _value(self, event: Any, location: Location) -> Any:
+        if len(location) > MAX_DEPTH:
+            raise self._refuse(event, f"is nested deeper than the limit of {MAX_DEPTH} levels; flatten it")
+        self._positions.setdefault(location, _position(event))
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._refuse(event, f"*{event.anchor} has no anchor above it; quote it if it is text")
+            value, size = self._anchors[event.anchor]
+            self._count(event, size)
+            if len(location) + _depth(value) > MAX_DEPTH:
+                raise self._refuse(event, f"nests deeper than the limit of {MAX_DEPTH} levels; flatten it")
+            return value
+        if event.tag and not str(event.tag).startswith("tag:yaml.org,2002:"):
+            raise self._refuse(event, f"{event.tag} would be a YAML tag; quote it if it is text")
+        before = self._values
+        if isinstance(event, events.ScalarEvent):
+            value = self._scalar(event)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = [self._value(item, (*location, index)) for index, item in enumerate(self._children())]
+        else:
+            value = self._mapping(location)
+        self._count(event, 1 + len(value) // 100 if isinstance(value, str) else 1)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - before)
+        return value
+
+    def _scalar(self, event: Any) -> str | None:
+        if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in event.value):
+            raise self._refuse(event, "has an escape that is no character; remove it")
+        return None if not event.style and event.value in ("", "~", "null") else str(event.value)
+
+    def _mapping(self, location: Location) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        for event in self._children():
+            if not isinstance(event, events.ScalarEvent):
+                raise self._refuse(event, "a key must be plain text; quote a value that starts with {{")
+            name = self._scalar(event) or event.value
+            if name in own:
+                first = self._positions[(*location, name)][0]
+                self._problems.append(self._at(event, f'"{name}" is already set on line {first}; keep one'))
+            self._positions.setdefault((*location, name), _position(event))
+            own[name] = self._value(next(self._stream), (*location, name))
+            if name == "<<":
+                bases = own[name] if isinstance(own[name], list) else [own[name]]
+                if not all(isinstance(base, dict) for base in bases):
+                    raise self._refuse(event, "<< can merge only mappings; name the anchor of one")
+                own[name] = {key: value for base in reversed(bases) for key, value in base.items()}
+        merged: dict[str, Any] = own.pop("<<", {})
+        return merged | own
+
+    def _children(self) -> Iterator[events.Event]:
+        while not isinstance(event := next(self._stream), events.CollectionEndEvent):
+            yield event
+
+    def _count(self, event: events.Event, values: int) -> None:
+        self._values += values
+        if self._values > MAX_VALUES:
+            raise self._refuse(event, f"expands past the limit of {MAX_VALUES:,} values; use fewer aliases")
+
+    def _at(self, event: events.Event, message: str) -> str:
+        line, column = _position(event)
+        return f"{self._path}:{line}:{column}: {message}"
+
+    def _refuse(self, event: events.Event, message: str) -> InvalidInput:
+        return InvalidInput(*self._problems, self._at(event, message))
+
+
+def _position(event: Any) -> Position:
+    return event.start_mark.line + 1, event.start_mark.column + 1
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+
+
+def yaml_files(folder: Path) -> list[Path]:
+    """The YAML files in a folder, without hidden ones such as editors' locks and `._` files from a Mac."""
+    found = (path for path in folder.iterdir() if path.suffix.lower() in (".yaml", ".yml"))
+    return sorted(path for path in found if not path.name.startswith(".") and not path.is_dir())

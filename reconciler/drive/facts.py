@@ -1,0 +1,163 @@
+"""What cannot be observed, and so is written down. `ledger.py` says what each fact means."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reconciler.document.fields import Value
+
+
+class Run(Value):
+    """One launch of the work."""
+
+    id: str
+    key: str
+    adopted: int | None = None
+    """The process id, where a person started the work and `freeze` took it over."""
+
+
+class Suggestion(Value):
+    technique: str
+    because: str
+    helpers: tuple[str, ...] = ()
+
+
+class Verdict(Value):
+    number: int
+    """That of its evidence folder."""
+    time: datetime
+    run: Run
+    starts: int
+    """How often the guest had started the run. A supervised work that has restarted is unproven."""
+    expectations: str
+    reasons: tuple[str, ...]
+    """Against the work. With none, it passed."""
+    suggestions: tuple[Suggestion, ...] = ()
+    touched: bool = False
+    flaky: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return not self.reasons
+
+
+class Ready(Value):
+    """The ready snapshot."""
+
+    name: str
+    build: int
+    run: Run
+    expectations: str
+    """Those that it was last shown to meet."""
+    by_hand: bool = False
+
+
+class Cloned(Value):
+    kind: Literal["cloned"] = "cloned"
+    build: int
+
+
+class Started(Value):
+    """The machine is about to be switched on with this stamp, or was found on with it."""
+
+    kind: Literal["started"] = "started"
+    build: int
+    stamp: str | None
+
+
+class Unsettled(Value):
+    """Work on the guest begins. Until something is reached, its state is on no chain."""
+
+    kind: Literal["unsettled"] = "unsettled"
+
+
+class Reached(Value):
+    kind: Literal["reached"] = "reached"
+    key: str | None
+    run: Run | None = None
+
+
+class Touched(Value):
+    kind: Literal["touched"] = "touched"
+
+
+class Rescued(Value):
+    kind: Literal["rescued"] = "rescued"
+    rescue: int
+
+
+class RescueDropped(Value):
+    kind: Literal["rescue-dropped"] = "rescue-dropped"
+    rescue: int
+
+
+class Gated(Value):
+    kind: Literal["gated"] = "gated"
+    verdict: Verdict
+
+
+class Failed(Value):
+    """A step or a launch failed, on the way to the run with this key."""
+
+    kind: Literal["failed"] = "failed"
+    run_key: str
+    problem: str
+    evidence: int
+    suggestions: tuple[Suggestion, ...]
+
+
+class Frozen(Value):
+    kind: Literal["frozen"] = "frozen"
+    ready: Ready
+
+
+class Unloadable(Value):
+    kind: Literal["unloadable"] = "unloadable"
+    snapshot: str
+
+
+class Abandoned(Value):
+    """The user asked for a fresh start: no build below this number is built upon again."""
+
+    kind: Literal["abandoned"] = "abandoned"
+    below: int
+
+
+class Approved(Value):
+    kind: Literal["approved"] = "approved"
+    snapshot: str
+    expectations: str
+    by: str
+
+
+class Noted(Value):
+    kind: Literal["noted"] = "noted"
+    runs: bool | None
+    text: str
+    needs_work: tuple[str, ...]
+    snapshot: str | None
+
+
+class Destroyed(Value):
+    kind: Literal["destroyed"] = "destroyed"
+
+
+Fact = Annotated[
+    Cloned
+    | Started
+    | Unsettled
+    | Reached
+    | Touched
+    | Rescued
+    | RescueDropped
+    | Gated
+    | Failed
+    | Frozen
+    | Unloadable
+    | Abandoned
+    | Approved
+    | Noted
+    | Destroyed,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,126 @@
+"""The drive's layout, its lock, and its small records."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from ruamel.yaml import YAML
+
+from reconciler import events, files
+from reconciler.catalog.shelves import Pinned
+from reconciler.deadline import Deadline
+from reconciler.document.fields import Value
+from reconciler.drive.facts import Run
+from reconciler.drive.journal import Journal
+from reconciler.errors import NotConverged
+from reconciler.home import Home
+from reconciler.manifest.models import About
+
+FOLDERS = ("artwork", "unpacked", "helpers", "analysis", "work", "exhibition")
+LOCK_WAIT = 1800
+
+
+class Applied(Value):
+    """The manifest as it was last applied, and what it was built with."""
+
+    format: Literal[1] = 1
+    path: Path
+    manifest: dict[str, Any] = {}
+    pinned: Pinned = Pinned()
+    built: dict[str, str] = {}
+    """The SHA-256 of each image and helper made from a recipe, by its id and its recipe's key."""
+
+    def same_as(self, other: "Applied | None") -> bool:
+        return other is not None and self.model_dump(mode="json") == other.model_dump(mode="json")
+
+
+class Rescue(Value):
+    format: Literal[1] = 1
+    number: int
+    time: datetime
+    reason: str
+    golden: str
+    run: Run | None
+    memory: bool
+    """Whether the machine was running, and can be resumed where it stood."""
+
+
+@dataclass(frozen=True)
+class Drive:
+    path: Path
+
+    @classmethod
+    def of(cls, home: Home, name: str) -> "Drive":
+        return cls(home.drives / name)
+
+    @classmethod
+    def all_in(cls, home: Home) -> list["Drive"]:
+        return [cls(path.parent) for path in sorted(home.drives.glob("*/drive.yaml"))]
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.path / "journal.jsonl")
+
+    @contextmanager
+    def locked(self, *, shared: bool = False) -> Iterator[None]:
+        """The engine holds the artwork alone. Hands share it, so that none is reverted under."""
+
+        def wait() -> Iterator[None]:
+            events.emit("warning", self.name, "another reconcile command has this artwork; waiting for it")
+            yield from Deadline(LOCK_WAIT).tries(every=0.1)
+            raise NotConverged(f"another reconcile command has had {self.name} for {LOCK_WAIT} s; try again later")
+
+        with files.locked(self.path / ".lock", shared=shared, wait=wait):
+            yield
+
+    def applied(self) -> Applied | None:
+        path = self.path / "applied.json"
+        return Applied.stored_in(path) if path.exists() else None
+
+    def record(self, applied: Applied, about: About) -> None:
+        """Lay the drive out if it is new, and note which manifest it belongs to."""
+        for folder in FOLDERS:
+            (self.path / folder).mkdir(parents=True, exist_ok=True)
+        files.write_text(self.path / "applied.json", applied.model_dump_json(indent=2, exclude_none=True))
+        label = io.StringIO()
+        YAML().dump(
+            {"drive_format": 1, "artwork": {"id": self.name, "title": about.title, "artist": about.artist}},
+            label,
+        )
+        files.write_text(self.path / "drive.yaml", label.getvalue())
+
+    def before_launch(self, run: Run) -> Path:
+        """The picture of the screen as it was before this run."""
+        return self.path / "work" / "before" / f"{run.id}.png"
+
+    def evidence(self, number: int) -> Path:
+        return self.path / "evidence" / f"{number:04}"
+
+    def new_evidence(self) -> int:
+        """The number of a fresh, empty evidence folder."""
+        number = _next_number(self.path / "evidence")
+        self.evidence(number).mkdir(parents=True)
+        return number
+
+    def rescue(self, number: int) -> Path:
+        return self.path / "rescues" / f"{number:04}"
+
+    def rescues(self) -> list[Rescue]:
+        return [Rescue.stored_in(path) for path in sorted(self.path.glob("rescues/[0-9]*/rescue.json"))]
+
+    def next_rescue(self) -> int:
+        """Never the number of a dropped one, which the journal still speaks of."""
+        past = (fact.rescue for entry in self.journal.entries() for fact in entry.facts if fact.kind == "rescued")
+        return max(_next_number(self.path / "rescues"), max(past, default=0) + 1)
+
+
+def _next_number(folder: Path) -> int:
+    return 1 + max((int(path.name) for path in folder.glob("[0-9]*") if path.name.isdecimal()), default=0)

@@ -1,0 +1,91 @@
+"""The drive's own copies of what the manifest names. Each version is kept, under its digest, for good."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from reconciler import files, fixity
+from reconciler.drive.folder import Drive
+from reconciler.errors import HostError, Transient
+from reconciler.fixity import Member, Tree
+
+
+@dataclass(frozen=True)
+class Holding:
+    """Some files of the user's, and their place on the drive."""
+
+    shelf: Literal["artwork", "helpers"]
+    tree: Tree
+
+    @property
+    def place(self) -> str:
+        return f"{self.shelf}/{self.tree.digest[:16]}"
+
+    @property
+    def name(self) -> str:
+        return self.tree.path.name if self.tree.is_folder else self.tree.members[0].path
+
+    @property
+    def sha256(self) -> str:
+        """Of a single file."""
+        return self.tree.members[0].content
+
+    def copy_on(self, drive: Drive) -> Path:
+        return drive.path / self.place
+
+    def is_on(self, drive: Drive) -> bool:
+        return self.copy_on(drive).is_dir()
+
+
+def take_in(drive: Drive, holding: Holding) -> None:
+    """Copy with dates, check the copy, and share unchanged files with earlier versions."""
+    target = holding.copy_on(drive)
+    earlier = _earlier_copies(target.parent)
+    tree = holding.tree
+    with files.atomic(target) as copy:
+        copy.mkdir()
+        for member in tree.members:
+            if member.kind == "folder":
+                (copy / member.path).mkdir()
+            elif member.kind == "link":
+                (copy / member.path).symlink_to(member.content)
+            else:
+                _copy_file(tree.locate(member), copy / member.path, member, earlier.get(member))
+        for member in tree.members:  # last, since filling a folder changes its date
+            if member.kind in ("folder", "link"):
+                date = tree.locate(member).lstat().st_mtime_ns
+                os.utime(copy / member.path, ns=(date, date), follow_symlinks=False)
+        inventory = {"format": 1, "from": str(tree.path), "members": tree.members}
+        files.write_text(target.with_suffix(".json"), json.dumps(inventory))
+
+
+def verify(drive: Drive, holding: Holding) -> None:
+    """Before a copy goes into a machine, see that it still is what was taken in."""
+    copy = holding.copy_on(drive)
+    for member in holding.tree.members:
+        path = copy / member.path
+        if member.kind in ("file", "program") and not (path.is_file() and fixity.sha256(path) == member.content):
+            raise HostError(f"{path} has changed on the drive; move {copy} away, and apply takes it in again")
+
+
+def _copy_file(source: Path, target: Path, member: Member, twin: Path | None) -> None:
+    date = source.stat().st_mtime_ns
+    if twin and twin.is_file() and twin.stat().st_mtime_ns == date and fixity.sha256(twin) == member.content:
+        files.link_or_copy(twin, target)
+        return
+    shutil.copyfile(source, target)
+    if fixity.sha256(target) != member.content:
+        raise Transient(f"{source} changed while it was being copied; apply again once it is at rest")
+    os.utime(target, ns=(date, date))
+    target.chmod(0o555 if member.kind == "program" else 0o444)
+
+
+def _earlier_copies(shelf: Path) -> dict[Member, Path]:
+    return {
+        Member(*member): inventory.with_suffix("") / member[0]
+        for inventory in sorted(shelf.glob("[0-9a-f]" * 16 + ".json"), key=lambda path: path.stat().st_mtime)[-5:]
+        for member in json.loads(inventory.read_bytes())["members"]
+    }

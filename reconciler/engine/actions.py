@@ -1,0 +1,170 @@
+"""Everything that the engine can do, as values. `acts/` has what carries each out.
+
+Two actions are equal when they would do the same, whatever their reasons; that is how a stall is seen.
+"""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.tools import Tool
+from reconciler.drive.originals import Holding
+from reconciler.engine.changes import Change
+from reconciler.engine.state import Stage
+from reconciler.machine.values import Build, Snapshot
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    kind: ClassVar[str]
+    reason: str = field(compare=False)
+    discards: str | None = field(default=None, compare=False)
+    changes: tuple[Change, ...] = field(default=(), compare=False)
+
+    @property
+    def subject(self) -> str:
+        """What it acts on, where its kind does not say."""
+        return ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}".strip()
+
+
+@dataclass(frozen=True)
+class BuildGolden(Action):
+    kind = "build-golden"
+    golden: Golden
+
+    @property
+    def subject(self) -> str:
+        return self.golden.id
+
+
+@dataclass(frozen=True)
+class BuildHelper(Action):
+    kind = "build-helper"
+    tool: Tool
+
+    @property
+    def subject(self) -> str:
+        return self.tool.id
+
+
+@dataclass(frozen=True)
+class Intake(Action):
+    kind = "intake"
+    holding: Holding
+
+    @property
+    def subject(self) -> str:
+        return self.holding.name
+
+
+@dataclass(frozen=True)
+class StockHelper(Intake):
+    kind = "stock-helper"
+
+
+@dataclass(frozen=True)
+class StageMedium(Intake):
+    kind = "stage-medium"
+
+
+@dataclass(frozen=True)
+class BurnCd(Action):
+    kind = "burn-cd"
+
+
+@dataclass(frozen=True)
+class Rescue(Action):
+    kind = "rescue"
+
+
+@dataclass(frozen=True)
+class Clone(Action):
+    kind = "clone"
+
+
+@dataclass(frozen=True)
+class Define(Action):
+    kind = "define"
+
+
+@dataclass(frozen=True)
+class Boot(Action):
+    kind = "boot"
+
+
+@dataclass(frozen=True)
+class Revert(Action):
+    kind = "revert"
+    build: Build
+    snapshot: Snapshot
+
+    @property
+    def subject(self) -> str:
+        return f"to {self.snapshot.name}"
+
+
+@dataclass(frozen=True)
+class Unpause(Action):
+    kind = "unpause"
+
+
+@dataclass(frozen=True)
+class InsertCd(Action):
+    kind = "insert-cd"
+    drive: str
+    label: str | None
+
+    @property
+    def subject(self) -> str:
+        return f"in {self.drive}"
+
+
+@dataclass(frozen=True)
+class Prepare(Action):
+    kind = "prepare"
+    stage: Stage
+
+    @property
+    def subject(self) -> str:
+        return self.stage.title
+
+
+@dataclass(frozen=True)
+class Deliver(Prepare):
+    kind = "deliver"
+
+
+@dataclass(frozen=True)
+class Checkpoint(Action):
+    kind = "checkpoint"
+    key: str
+
+
+@dataclass(frozen=True)
+class Launch(Action):
+    kind = "launch"
+
+
+@dataclass(frozen=True)
+class RunGate(Action):
+    kind = "gate"
+
+
+@dataclass(frozen=True)
+class Freeze(Action):
+    kind = "snapshot"
+
+
+@dataclass(frozen=True)
+class Prune(Action):
+    kind = "prune"
+    builds: tuple[int, ...]
+    snapshots: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PowerOff(Action):
+    kind = "power-off"

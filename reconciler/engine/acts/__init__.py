@@ -1,0 +1,46 @@
+"""What carries out each action. Only these functions change the world.
+
+Each journals what it is about to do to the guest before doing it, so that a crash at any
+point leaves a state from which the planner can go on.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from reconciler import events
+from reconciler.deadline import Deadline
+from reconciler.engine import actions
+from reconciler.engine.acts import building, power, proving, saving, stocking
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed
+
+ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object]] = {
+    actions.BuildGolden: stocking.build_golden,
+    actions.BuildHelper: stocking.build_helper,
+    actions.Intake: stocking.intake,
+    actions.StockHelper: stocking.intake,
+    actions.StageMedium: stocking.stage_medium,
+    actions.BurnCd: stocking.burn_cd,
+    actions.Clone: power.clone,
+    actions.Define: power.define,
+    actions.Boot: power.boot,
+    actions.Revert: power.revert,
+    actions.Unpause: power.unpause,
+    actions.PowerOff: power.power_off,
+    actions.InsertCd: building.insert_cd,
+    actions.Prepare: building.prepare,
+    actions.Deliver: building.prepare,
+    actions.Launch: building.launch,
+    actions.RunGate: proving.gate,
+    actions.Rescue: saving.rescue,
+    actions.Checkpoint: saving.checkpoint,
+    actions.Freeze: saving.freeze,
+    actions.Prune: saving.prune,
+}
+
+
+def act(action: actions.Action, site: Site, want: Desired, have: Observed) -> None:
+    clock = Deadline(0)
+    events.emit("started", site.name, str(action), kind=action.kind, reason=action.reason)
+    ACTS[type(action)](action, site, want, have)
+    events.emit("finished", site.name, str(action), kind=action.kind, seconds=round(clock.elapsed, 2))

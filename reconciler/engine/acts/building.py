@@ -1,0 +1,118 @@
+"""The actions that work inside a running guest."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from reconciler import events, files
+from reconciler.catalog.techniques import Source
+from reconciler.drive import facts
+from reconciler.drive.cd import LABEL_FILE
+from reconciler.engine import actions
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed
+from reconciler.errors import NotConverged
+from reconciler.gate import diagnosis, evidence, life
+from reconciler.machine import overlays
+from reconciler.machine.values import DATA_LINK
+from reconciler.screen import pixels
+from reconciler.steps.bench import Bench, StepFailed
+from reconciler.steps.runner import carry_out
+from reconciler.steps.task import Task
+
+EARLY_DEATH = 3
+"""Seconds for which a work with no gate is watched, so that a crash at its launch is not called converged."""
+
+
+def insert_cd(action: actions.InsertCd, site: Site, want: Desired, have: Observed) -> None:
+    build, label = have.build, action.label
+    disc = label and have.discs[label]
+    if label and action.drive != DATA_LINK:
+        kind = next(slot.kind for slot in build.blueprint.slots if slot.target == action.drive)
+        # A floppy that was taken out goes back in with what the guest had written to it.
+        written = sorted(site.folder.build(build.number).glob(f"{label}.*.qcow2"), key=lambda p: p.stat().st_mtime)
+        disc = (
+            written[-1].name
+            if written
+            else overlays.carrier_for(site.folder, site.folder.build(build.number), kind, label)
+        )
+    site.record(str(action), action.reason)
+    site.domain.insert(build, action.drive, disc)
+    agent = site.agent(build.blueprint)
+    if agent and label and action.drive == DATA_LINK and "mount_cd" in want.spec.golden.capabilities:
+        agent.mount_cd(LABEL_FILE, label)
+
+
+def prepare(action: actions.Prepare, site: Site, want: Desired, have: Observed) -> None:
+    site.record(str(action), action.reason, facts.Unsettled())
+    with _recording_failure(site, want):
+        _take(action.stage.tasks, bench_for(site, want, have), site)
+    site.record(f"{action} done", "", facts.Reached(key=action.stage.key))
+
+
+def launch(action: actions.Launch, site: Site, want: Desired, have: Observed) -> None:
+    site.record(str(action), action.reason, facts.Unsettled())
+    run = start_run(site, want, have)
+    site.record(f"launched run {run.id}", "", facts.Reached(key=want.chain[-1], run=run))
+
+
+def start_run(site: Site, want: Desired, have: Observed) -> facts.Run:
+    """Launch the entry point, if there is one, and take the perform steps."""
+    run = facts.Run(id=secrets.token_hex(8), key=want.run_key)
+    bench, command = bench_for(site, want, have, run), want.command
+    with _recording_failure(site, want):
+        if command:
+            _picture_before(site, bench, run, have)
+            bench.agent.launch(run.id, command.argv, command.cwd, command.env)
+            bench = replace(bench, trouble=lambda: _crash(site, want, run))
+        _take(want.perform, bench, site)
+        if command and want.gate is None:
+            bench.agent.status(run.id, wait=EARLY_DEATH)
+            if crash := bench.trouble():
+                raise StepFailed(crash)
+    return run
+
+
+def bench_for(site: Site, want: Desired, have: Observed, run: facts.Run | None = None) -> Bench:
+    golden = want.spec.golden
+    console, agent = site.console(golden.hardware.pointer), site.agent(have.build.blueprint)
+    return Bench(site.domain, have.build, console, golden.os.family, want.cd, agent, run.id if run else None)
+
+
+def _take(tasks: Iterable[Task], bench: Bench, site: Site) -> None:
+    for task in tasks:
+        events.emit("progress", site.name, task.title)
+        carry_out(bench, task)
+
+
+def _crash(site: Site, want: Desired, run: facts.Run) -> str | None:
+    assert want.command
+    found = life.objection(want.gate, want.command.program, site.status_of(run, want.blueprint))
+    return found.text if found and found.final else None
+
+
+def _picture_before(site: Site, bench: Bench, run: facts.Run, have: Observed) -> None:
+    target, ready = site.drive.before_launch(run), have.ledger.ready
+    for earlier in target.parent.glob("*.png"):
+        if not ready or earlier != site.drive.before_launch(ready.run):
+            files.remove(earlier)
+    pixels.save(bench.console.frame(), target)
+
+
+@contextmanager
+def _recording_failure(site: Site, want: Desired) -> Iterator[None]:
+    """Keep a failed step's output and screen as evidence, and look for a technique that answers it."""
+    try:
+        yield
+    except NotConverged as error:
+        number = site.drive.new_evidence()
+        folder = site.drive.evidence(number)
+        with suppress(NotConverged):  # the step may have switched the machine off
+            pixels.save(site.console(want.spec.golden.hardware.pointer).frame(), folder / "screen.png")
+        texts: dict[Source, str] = {"reasons": str(error), "output": getattr(error, "output", "")}
+        tips = diagnosis.suggestions(want.spec, texts)
+        failure = facts.Failed(run_key=want.run_key, problem=str(error), evidence=number, suggestions=tips)
+        evidence.save_record(folder, want.spec, texts, failure=failure.model_dump(mode="json"))
+        site.record("step failed", str(error), failure)
+        raise

@@ -1,0 +1,96 @@
+"""The actions that bring a machine into being, and switch it on and off."""
+
+import secrets
+import time
+
+from reconciler import events
+from reconciler.drive import facts
+from reconciler.engine import actions
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed
+from reconciler.errors import NotConverged
+from reconciler.golden.store import Store
+from reconciler.machine import acceleration, overlays
+from reconciler.machine.domain import Unloadable
+from reconciler.machine.values import DATA_LINK, Blueprint, Build, Discs, Snapshot
+
+BOOT_PATIENCE = 600
+
+
+def clone(action: actions.Clone, site: Site, want: Desired, have: Observed) -> None:
+    clone_afresh(site, want.blueprint, have, action.reason)
+
+
+def clone_afresh(site: Site, blueprint: Blueprint, have: Observed, reason: str) -> Build:
+    accelerator = acceleration.choose(site.home)
+    chipset = site.hypervisor.chipset(accelerator)
+    site.domain.power_off()
+    site.record(
+        f"clone the golden {blueprint.golden[:12]} as overlay {have.next_build}",
+        reason,
+        facts.Cloned(build=have.next_build),
+    )
+    golden = Store.of_goldens(site.home).path(blueprint.golden)
+    return overlays.clone(site.folder, have.next_build, blueprint, golden, accelerator, chipset)
+
+
+def define(action: actions.Define, site: Site, want: Desired, have: Observed) -> None:
+    discs = have.machine.discs if have.machine and have.is_on else _first_discs(want, have)
+    site.record(str(action), "; ".join([action.reason, *map(str, action.changes)]))
+    site.domain.define(have.build, discs)
+
+
+def boot(action: actions.Boot, site: Site, want: Desired, have: Observed) -> None:
+    start(site, have.build, _first_discs(want, have), None, action.reason)
+    site.record("boot done", "", facts.Reached(key=want.chain[0]))
+
+
+def revert(action: actions.Revert, site: Site, want: Desired, have: Observed) -> None:
+    snapshot, ready = action.snapshot, have.ledger.ready
+    try:
+        start(site, action.build, snapshot.discs, snapshot, action.reason)
+    except Unloadable as error:
+        # If the host cannot start this machine at all, that is no fault of the snapshot's.
+        site.domain.try_starting(action.build, snapshot.discs)
+        events.emit("warning", site.name, f"{error}; going on without that snapshot")
+        site.record(f"give up {snapshot.name}", str(error), facts.Unloadable(snapshot=snapshot.name))
+        return
+    run = ready.run if ready and ready.name == snapshot.name else None
+    site.record("revert done", "", facts.Reached(key=snapshot.key, run=run))
+
+
+def start(site: Site, build: Build, discs: Discs, snapshot: Snapshot | None, reason: str) -> None:
+    """Switch on, from a snapshot or else from the disk, and wait for the agent. The present state is lost."""
+    stamp = secrets.token_hex(8)
+    site.domain.power_off()
+    site.record(
+        f"revert to {snapshot.name}" if snapshot else "boot",
+        reason,
+        facts.Started(build=build.number, stamp=stamp),
+    )
+    if snapshot:
+        site.domain.revert(build, snapshot, stamp)
+    else:
+        site.domain.boot(build, discs, stamp)
+    if agent := site.agent(build.blueprint):
+        if not agent.comes_up(BOOT_PATIENCE, unless=lambda: site.domain.power() != "running"):
+            raise NotConverged(
+                f"the guest's agent did not come up (the machine is {site.domain.power()}); "
+                f"look with `reconcile screen shot {site.name}`, and check machine.memory"
+            )
+        if snapshot and build.blueprint.start_date is None and "set_clock" in agent.capabilities():
+            agent.tell("set_clock", seconds=time.time())
+
+
+def unpause(action: actions.Unpause, site: Site, want: Desired, have: Observed) -> None:
+    site.record(str(action), action.reason)
+    site.domain.unpause()
+
+
+def power_off(action: actions.PowerOff, site: Site, want: Desired, have: Observed) -> None:
+    site.record(str(action), action.reason)
+    site.domain.power_off()
+
+
+def _first_discs(want: Desired, have: Observed) -> Discs:
+    return have.build.discs | ({DATA_LINK: have.discs[want.cd.key]} if want.cd else {})

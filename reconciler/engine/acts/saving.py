@@ -1,0 +1,96 @@
+"""The actions that keep a machine's state, and the one that lets go of what is superseded."""
+
+from datetime import UTC, datetime
+
+from reconciler import events, files
+from reconciler.drive import facts
+from reconciler.drive.folder import Rescue
+from reconciler.engine import actions
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed
+from reconciler.errors import HostError
+from reconciler.machine import overlays, portage
+from reconciler.machine.values import Snapshot
+
+
+def checkpoint(action: actions.Checkpoint, site: Site, want: Desired, have: Observed) -> None:
+    assert have.machine
+    name = Snapshot.name_for("checkpoint", action.key)
+    site.domain.take_snapshot(
+        have.build, Snapshot(name=name, role="checkpoint", key=action.key, discs=have.machine.discs)
+    )
+    site.record(name.replace("-", " ", 1), action.reason)
+
+
+def freeze(action: actions.Freeze, site: Site, want: Desired, have: Observed) -> None:
+    run, earlier = have.position.run, have.ledger.ready
+    assert run
+    take_ready(site, want, have, run, action.reason, by_hand=bool(earlier and earlier.by_hand and earlier.run == run))
+
+
+def take_ready(site: Site, want: Desired, have: Observed, run: facts.Run, reason: str, *, by_hand: bool) -> None:
+    assert have.machine
+    name, key = Snapshot.name_for(want.spec.manifest.snapshot, run.key), want.chain[-1]
+    site.domain.take_snapshot(have.build, Snapshot(name=name, role="ready", key=key, discs=have.machine.discs))
+    ready = facts.Ready(name=name, build=have.build.number, run=run, expectations=want.expectations, by_hand=by_hand)
+    what = f"snapshot {name}" + (", finished by hand" if by_hand else "")
+    site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready))
+
+
+def rescue(action: actions.Rescue, site: Site, want: Desired, have: Observed) -> None:
+    save_rescue(site, have, action.reason, have.position.run)
+
+
+def account_for(site: Site, have: Observed) -> None:
+    """Take a machine that was started behind our back onto the record, as touched."""
+    if have.is_unaccounted_for and have.current_build is not None:
+        started = facts.Started(build=have.current_build, stamp=have.machine.stamp if have.machine else None)
+        site.record(
+            "found the machine in an unknown state",
+            "it was started outside reconcile",
+            started,
+            facts.Touched(),
+        )
+        site.folder.witness.unlink(missing_ok=True)
+
+
+def save_rescue(site: Site, have: Observed, reason: str, run: facts.Run | None) -> Rescue:
+    assert have.current_build is not None
+    account_for(site, have)
+    build = overlays.read_build(site.folder, have.current_build) or (
+        site.domain.running_build() if have.is_on else None
+    )
+    if build is None:
+        path = site.folder.build(have.current_build)
+        raise HostError(
+            f"{path} may hold hand work but has lost its build.json; copy it somewhere safe, then remove it"
+        )
+    number = site.drive.next_rescue()
+    with files.atomic(site.drive.rescue(number)) as folder:
+        memory = portage.carry_out(site.domain, build, have.machine, folder)
+        now, golden = datetime.now(UTC), build.blueprint.golden
+        record = Rescue(number=number, time=now, reason=reason, golden=golden, run=run, memory=memory)
+        files.write_text(folder / "rescue.json", record.model_dump_json(indent=2))
+    site.record(f"rescue {number}", reason, facts.Rescued(rescue=number))
+    events.emit(
+        "warning",
+        site.name,
+        f"hand work is saved: `reconcile rescue restore {site.name} {number}` brings it back",
+    )
+    return record
+
+
+def prune(action: actions.Prune, site: Site, want: Desired, have: Observed) -> None:
+    site.record(f"prune {action.discards}", action.reason)
+    wanted = {holding.sha256 for holding in want.carriers} | ({want.cd.key} if want.cd else set())
+    discard(site, have, action.builds, action.snapshots, wanted)
+
+
+def discard(site: Site, have: Observed, builds: tuple[int, ...], snapshots: tuple[str, ...], wanted: set[str]) -> None:
+    """Also the discs that nothing is left to need, but for those with the `wanted` labels."""
+    for name in snapshots:
+        site.domain.delete_snapshot(have.build, name)
+    for number in builds:
+        files.remove(site.folder.build(number))
+    for path in list(overlays.unused_files(site.folder, wanted, have.machine.discs if have.machine else {})):
+        files.remove(path)

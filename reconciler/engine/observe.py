@@ -1,0 +1,55 @@
+"""Reading the drive, the disks, libvirt and the guest. Nothing here changes any of them."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed, Pulse
+from reconciler.gate import life
+from reconciler.guest.wire import GuestError
+from reconciler.machine import overlays
+from reconciler.machine.folder import SYSTEM_DISK
+
+AGENT_PATIENCE = 20
+"""Generous, since the cure for a silent agent is a revert, and the host may just be busy."""
+
+
+def observe_machine(site: Site) -> Observed:
+    """All that can be known without a manifest."""
+    folder, ledger = site.folder, site.drive.journal.ledger()
+    builds, discs = folder.numbers(), overlays.whole_discs(folder)
+    return Observed(
+        ledger=ledger,
+        applied=site.drive.applied(),
+        discs=discs,
+        builds=frozenset(builds),
+        with_disk=frozenset(number for number in builds if (folder.build(number) / SYSTEM_DISK).exists()),
+        overlays=tuple(overlays.survey(folder, set(discs.values()))),
+        machine=site.domain.see(),
+        started_by_hand=folder.witness.exists(),
+        verdict_age=(datetime.now(UTC) - ledger.verdict.time).total_seconds() if ledger.verdict else 0,
+    )
+
+
+def observe(site: Site, want: Desired) -> Observed:
+    have = observe_machine(site)
+    held = frozenset(holding.place for holding in want.holdings if holding.is_on(site.drive))
+    return replace(have, held=held, pulse=_pulse(site, want, have))
+
+
+def _pulse(site: Site, want: Desired, have: Observed) -> Pulse:
+    overlay, run, verdict = have.overlay(have.current_build), have.position.run, have.position.verdict
+    agent = overlay and site.agent(overlay.build.blueprint)
+    if not (overlay and agent and have.machine and have.machine.power == "running") or have.is_unaccounted_for:
+        return Pulse()
+    try:
+        if not (run and want.command):
+            agent.tell("ping", timeout=AGENT_PATIENCE)
+            return Pulse()
+        status = site.status_of(run, overlay.build.blueprint, AGENT_PATIENCE)
+    except GuestError as error:
+        return Pulse(silence=str(error))
+    # Whether the run meets new expectations is for the gate to say.
+    gate = want.gate if verdict and verdict.expectations == want.expectations else None
+    trouble = life.objection(gate, want.command.program, status)
+    return Pulse(trouble=trouble.text if trouble else None, starts=status.starts if status else 1)

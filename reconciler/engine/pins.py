@@ -1,0 +1,44 @@
+"""Upgrades move nothing: an artwork keeps the images and built-in entries that it was first built with."""
+
+from reconciler import fixity
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.shelves import Pinned
+from reconciler.catalog.tools import Tool
+from reconciler.drive.folder import Applied
+from reconciler.engine.state import UNKNOWN
+from reconciler.golden.recipes import recipe_key
+from reconciler.golden.store import Store
+from reconciler.manifest.spec import Spec
+
+
+class Pins:
+    """Answers with what is pinned, and pins whatever else it is asked for."""
+
+    def __init__(self, spec: Spec, earlier: Applied | None) -> None:
+        self._spec = spec
+        self._pinned = earlier.pinned if earlier else Pinned()
+        self._built = dict(earlier.built) if earlier else {}
+        self.unbuilt: list[Golden | Tool] = []
+
+    def sha256_of(self, entry: Golden | Tool, store: Store) -> str:
+        """The hash of what the entry's recipe makes. Editing one's own recipe is no upgrade, and counts at once."""
+        assert entry.recipe
+        pin = f"{entry.id} {fixity.key(entry.recipe.essence())[:16]}"
+        if pin not in self._built:
+            current = store.current(entry.id)
+            if not current or current.recipe != recipe_key(entry) or not store.holds(current.sha256):
+                self.unbuilt.append(entry)
+                return UNKNOWN
+            self._built[pin] = current.sha256
+        return self._built[pin]
+
+    def applied(self) -> Applied:
+        spec, catalog, earlier = self._spec, self._spec.catalog, self._pinned
+        techniques = (each.technique for each in spec.treatments)
+        pinned = Pinned(
+            goldens=earlier.goldens | {spec.golden.id: spec.golden},
+            techniques=earlier.techniques | {t.id: t for t in techniques if catalog.techniques.is_built_in(t.id)},
+            tools=earlier.tools | {t.id: t for t in spec.helpers if t.recipe and catalog.tools.is_built_in(t.id)},
+        )
+        manifest = spec.manifest.model_dump(mode="json", exclude_none=True, context={"folder": spec.path.parent})
+        return Applied(path=spec.path, manifest=manifest, pinned=pinned, built=self._built)

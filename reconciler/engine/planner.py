@@ -1,0 +1,197 @@
+"""What to do, given what is desired and what was observed. A pure function, in the order of the manual.
+
+The whole list is what `plan` shows. `apply` runs only the first action, and then plans again.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reconciler.catalog.goldens import Golden
+from reconciler.drive.facts import Verdict
+from reconciler.engine import actions, changes, retention
+from reconciler.engine.actions import Action
+from reconciler.engine.route import Route, choose, is_frozen, is_proven, ready_snapshot
+from reconciler.engine.state import Desired, Observed
+from reconciler.machine.values import DATA_LINK, foreign_domain
+
+FRESH = 120
+"""Seconds for which a pass still speaks for the machine that is about to be frozen."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    actions: tuple[Action, ...] = ()
+    obstacles: tuple[str, ...] = ()
+    route: Route | None = None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The one that stands for the machine as it is."""
+        return self.route.verdict if self.route else None
+
+
+def plan(want: Desired, have: Observed) -> Plan:
+    if found := tuple(obstacles(want, have)):
+        return Plan(obstacles=found)
+    if have.machine and have.machine.power in ("paused", "saved"):
+        return Plan((actions.Unpause(reason=f"the machine is {have.machine.power}; the rest is known once it runs"),))
+    route = choose(want, have)
+    return Plan(tuple(action for rule in RULES for action in rule(want, have, route)), route=route)
+
+
+def obstacles(want: Desired, have: Observed) -> Iterator[str]:
+    yield from want.obstacles
+    yield from missing_capabilities(want)
+    if have.machine and not have.machine.ours:
+        yield foreign_domain(have.machine.name)
+    ready = have.ledger.ready
+    if ready and ready.by_hand and ready.build >= have.ledger.first_usable_build and not ready_snapshot(want, have):
+        yield (
+            f"the snapshot {ready.name} was finished by hand, and either the manifest no longer describes it or it "
+            "cannot be resumed; undo the edit, `rescue restore` and `freeze` it again, or replace it with `apply --rebuild`"
+        )
+
+
+def missing_capabilities(want: Desired) -> Iterator[str]:
+    golden = want.spec.golden
+    needs = [(each.technique.id, each.capabilities()) for each in want.spec.treatments]
+    for who, capabilities in (*needs, ("the gate", want.gate.capabilities() if want.gate else set())):
+        if missing := ", ".join(sorted(capabilities - golden.capabilities)):
+            lack = f"the agent of {golden.id} lacks" if golden.agent else f"{golden.id} has no agent to offer"
+            yield f"{who} needs the capability {missing}, which {lack}; choose another base, or another way"
+
+
+def build_from_recipes(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    for entry in want.unbuilt:
+        reason = "this host has none made by its recipe; its hash is known after apply"
+        if isinstance(entry, Golden):
+            yield actions.BuildGolden(entry, reason=reason)
+        else:
+            yield actions.BuildHelper(entry, reason=reason)
+
+
+def stock_the_drive(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    for holding in want.holdings:
+        if holding.place not in have.held:
+            kind = actions.StockHelper if holding.shelf == "helpers" else actions.Intake
+            yield kind(holding, reason="the drive has no copy of these contents")
+
+
+def make_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    for holding in want.carriers:
+        if holding.sha256 not in have.discs:
+            yield actions.StageMedium(holding, reason="the machine has no whole copy of it")
+    if want.cd and want.cd.key not in have.discs:
+        yield actions.BurnCd(reason="no whole CD has these contents")
+
+
+def go_to_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if route.why_not_here is None:
+        return
+    state = None if have.current_build is None else "the machine's present state"
+    if have.has_unsaved_work:
+        yield actions.Rescue(reason="the machine was touched by hand, and its state is about to be discarded")
+        state = f"{state}, once it is rescued"
+    if route.overlay and route.snapshot:
+        yield actions.Revert(route.overlay.build, route.snapshot, reason=route.why_not_here, discards=state)
+    else:
+        earlier = have.overlay(have.current_build)
+        before, after = earlier and earlier.build.blueprint, want.blueprint
+        differences = changes.between(before.model_dump(mode="json"), after.model_dump(mode="json")) if before else ()
+        yield actions.Clone(reason=route.why_not_here, discards=state, changes=differences)
+
+
+def define(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    defined = have.machine.defined if have.machine else None
+    if route.snapshot:  # a revert brings its own definition
+        return
+    if defined is None:
+        yield actions.Define(reason="libvirt has no definition of the domain")
+    elif route.overlay is None or (have.machine and have.machine.build != route.overlay.build.number):
+        yield actions.Define(reason="the domain must use the new overlay")
+    elif defined != route.overlay.definition:
+        differences = changes.between(defined.model_dump(mode="json"), route.overlay.definition.model_dump(mode="json"))
+        yield actions.Define(reason="the domain was edited in libvirt", discards="those edits", changes=differences)
+
+
+def boot(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if route.links == 0:
+        yield actions.Boot(reason="the clone has never been started")
+
+
+def prune(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    builds = retention.spent_builds(have)
+    snapshots = retention.spent_snapshots(have, want.chain, want.checkpoint_budget)
+    if route.stays and (builds or snapshots):
+        spent = ", ".join([*(f"overlay {number}" for number in builds), *snapshots])
+        yield actions.Prune(
+            builds, snapshots, reason="they are superseded, or over the checkpoint budget", discards=spent
+        )
+
+
+def insert_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if route.links == 0 or (route.stays and not have.is_on):  # a boot has the right ones in
+        return
+    wanted = {DATA_LINK: want.cd.key if want.cd else None} | (want.final_discs if route.run else {})
+    for drive, label in wanted.items():
+        present = route.snapshot.label_in(drive) if route.snapshot else have.label_in(drive)
+        if present != label:
+            reason = "the disc in the drive is out of date" if present else "the drive is empty"
+            yield actions.InsertCd(drive, label, reason=reason)
+
+
+def build_the_chain(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    reason = "a later edit can start from here"
+    if route.run is None:
+        key = want.chain[max(route.links - 1, 0)]
+        kept = (each for each in route.overlay.snapshots if each.role == "checkpoint") if route.overlay else ()
+        if not any(each.key == key and each.name not in have.ledger.unloadable for each in kept):
+            yield actions.Checkpoint(key, reason=reason)
+    for stage in want.stages[max(route.links - 1, 0) :]:
+        if stage.is_delivery:
+            yield actions.Deliver(stage, reason="the guest has no copy of these files")
+        else:
+            yield actions.Prepare(stage, reason="its steps have not been taken on this machine")
+        yield actions.Checkpoint(stage.key, reason=reason)
+
+
+def launch(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if route.run is None:
+        yield actions.Launch(reason="the work has not been started")
+
+
+def prove(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if want.gate is None:
+        return
+    frozen = is_frozen(want, have, route.run)
+    if route.verdict is None:
+        yield actions.RunGate(reason="this run has not been judged against these expectations")
+    elif not is_proven(want, have) and (frozen or have.verdict_age > FRESH):
+        yield actions.RunGate(reason="only a machine that has just passed is frozen")
+    if not frozen:
+        earlier = have.ledger.ready
+        discards = f"{earlier.name}, once its successor exists" if earlier else None
+        yield actions.Freeze(reason="no ready snapshot holds this run", discards=discards)
+
+
+def power_off(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if want.stopped and (have.is_on or not route.stays or route.links == 0):
+        if route.stays and have.has_unsaved_work:
+            yield actions.Rescue(reason="the machine was touched by hand, and is about to be powered off")
+        yield actions.PowerOff(reason="the manifest says `power: stopped`")
+
+
+RULES = (
+    build_from_recipes,
+    stock_the_drive,
+    make_discs,
+    go_to_the_start,
+    define,
+    boot,
+    prune,
+    insert_discs,
+    build_the_chain,
+    launch,
+    prove,
+    power_off,
+)

@@ -1,0 +1,215 @@
+"""From a spec to what is desired: hash every input, and derive the keys.
+
+A key covers the key before it, what its step does and the contents of the files that it reads.
+It never covers prose, a path on the host or a time limit.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from reconciler import fixity
+from reconciler.catalog.steps import Copy, Step
+from reconciler.catalog.techniques import Phase
+from reconciler.catalog.tools import Tool
+from reconciler.drive import names
+from reconciler.drive.cd import Cd
+from reconciler.drive.folder import Applied, Drive
+from reconciler.drive.originals import Holding
+from reconciler.engine.pins import Pins
+from reconciler.engine.state import UNKNOWN, Command, Desired, Stage
+from reconciler.errors import InvalidInput
+from reconciler.fixity import Member, Tree
+from reconciler.golden.store import Store
+from reconciler.home import Home
+from reconciler.machine.values import Blueprint, Slot
+from reconciler.manifest.spec import Spec, Treatment, entry_point, guest_path, helper_file
+from reconciler.steps.task import Cargo, Task
+
+
+def resolve(spec: Spec, home: Home, earlier: Applied | None) -> Desired:
+    """`earlier` has the pins to keep to."""
+    try:
+        return _Resolution(spec, home, Pins(spec, earlier)).desired()
+    except InvalidInput as error:
+        raise InvalidInput(*(f"{spec.document.place(('artwork',))}: {each}" for each in error.problems)) from None
+
+
+class _Resolution:
+    def __init__(self, spec: Spec, home: Home, pins: Pins) -> None:
+        self._spec, self._home, self._pins = spec, home, pins
+        self._artwork = spec.manifest.artwork
+        self._obstacles: list[str] = []
+        self._source = self._hold(self._artwork.source) if self._artwork.source else None
+        self._media = [self._hold(medium.file) for medium in self._artwork.media]
+        self._helpers = {tool.id: self._helper(tool) for tool in spec.helpers}
+
+    def desired(self) -> Desired:
+        spec = self._spec
+        blueprint = self._blueprint()
+        stages = tuple(self._stages(blueprint.key))
+        perform, diagnose, command = self._tasks_in("perform"), self._tasks_in("diagnose"), self._command()
+        tasks = [*(task for stage in stages for task in stage.tasks), *perform]
+        cd = self._cd([*tasks, *diagnose])
+        carriers = (*self._media, *(task.disc for task in (*tasks, *diagnose) if task.disc))
+        # With no agent nothing is delivered, and the work runs from the CD itself.
+        launch = fixity.key(
+            stages[-1].key if stages else blueprint.key,
+            command and (command.argv, command.cwd, command.env),
+            self._source and self._source.tree.digest,
+        )
+        return Desired(
+            spec=spec,
+            applied=self._pins.applied(),
+            blueprint=blueprint,
+            stages=stages,
+            run_key=_fold(launch, perform),
+            expectations=self._expectations(),
+            checkpoint_budget=self._home.checkpoint_budget,
+            command=command,
+            perform=perform,
+            diagnose=diagnose,
+            cd=cd,
+            holdings=_distinct([*(holding for _, holding in (cd.contents if cd else ())), *carriers]),
+            carriers=_distinct(carriers),
+            final_discs=_final_discs(blueprint.slots, tasks),
+            unbuilt=tuple(self._pins.unbuilt),
+            obstacles=tuple(self._obstacles),
+        )
+
+    def _blueprint(self) -> Blueprint:
+        golden, machine, store = self._spec.golden, self._spec.manifest.machine, Store.of_goldens(self._home)
+        sha256 = self._pins.sha256_of(golden, store)
+        if sha256 != UNKNOWN and not store.holds(sha256):
+            self._lost(f"the image of {golden.id}", store.path(sha256))
+        hardware = machine.over(golden.hardware)
+        return Blueprint(
+            **dict(hardware) | {"pointer": hardware.pointer.device},
+            golden=sha256,
+            lanes=golden.agent.lanes if golden.agent else 0,
+            start_date=machine.start_date,
+            slots=tuple(self._slots(hardware.disk_bus)),
+        )
+
+    def _slots(self, disk_bus: str) -> Iterator[Slot]:
+        """A drive for each medium, and an empty one for a kind of disc that only a step brings."""
+        floppies, others = ["fda", "fdb"], ["hdc", "hdb", *(["hda"] if disk_bus != "ide" else [])]
+        media = self._artwork.media
+        swapped = {step.swap_disc.kind for step in self._spec.steps() if step.swap_disc}
+        wanted = [(medium.kind, held.sha256, medium.boot) for medium, held in zip(media, self._media, strict=True)]
+        for kind, original, boot in (
+            *wanted,
+            *((kind, None, False) for kind in sorted(swapped - {m.kind for m in media})),
+        ):
+            free = floppies if kind == "floppy" else others
+            if not free:
+                raise InvalidInput("artwork.media leaves no place for a CD drive to swap discs in")
+            yield Slot(target=free.pop(0), kind=kind, original=original, boot=boot)
+
+    def _stages(self, key: str) -> Iterator[Stage]:
+        for treatment in self._spec.treatments:
+            if treatment.phase == "prepare" and (tasks := tuple(self._tasks(treatment))):
+                key = _fold(key, tasks)
+                yield Stage(key, treatment.technique.id, tasks)
+        agent, source = self._spec.golden.agent, self._source
+        if agent and source:
+            to = agent.work_folder if source.tree.is_folder else f"{agent.work_folder}/{source.tree.members[0].path}"
+            step = Step.model_validate({"copy": Copy(file=source.tree.path, to=to)})
+            task = Task("the delivery of the work", step, Cargo("artwork", source, to))
+            yield Stage(_fold(key, [task]), "the work", (task,), is_delivery=True)
+
+    def _tasks_in(self, phase: Phase) -> tuple[Task, ...]:
+        return tuple(task for each in self._spec.treatments if each.phase == phase for task in self._tasks(each))
+
+    def _tasks(self, treatment: Treatment) -> Iterator[Task]:
+        for each in treatment.steps:
+            task = Task(treatment.title_of(each), each.step)
+            if copy := each.step.copy_:
+                held = self._hold(copy.file)
+                into_folder = copy.to.endswith(("/", "\\")) and not held.tree.is_folder
+                to = copy.to + copy.file.name if into_folder else copy.to.rstrip("/\\") or "/"
+                task = replace(task, cargo=Cargo(f"files/{held.tree.digest[:8]}", held, to))
+            elif install := each.step.install:
+                tool = next(tool for tool in self._spec.helpers if tool.id == install.helper)
+                to = str(helper_file(self._spec.golden, tool))
+                task = replace(task, cargo=Cargo(f"helpers/{tool.id}", self._helpers[tool.id], to))
+            elif swap := each.step.swap_disc:
+                task = replace(task, disc=self._hold(swap.file))
+            yield task
+
+    def _command(self) -> Command | None:
+        entry, golden = self._artwork.entry, self._spec.golden
+        if entry is None or golden.agent is None:
+            return None
+        program, work = entry_point(golden, entry), golden.agent.work_folder
+        default = program.parent if program.is_relative_to(work) else work if self._source else None
+        cwd = guest_path(golden, work, entry.cwd) if entry.cwd else default
+        return Command(program.name, (str(program), *entry.args), str(cwd) if cwd else None, entry.env)
+
+    def _cd(self, tasks: list[Task]) -> Cd | None:
+        contents = {"artwork": self._source} if self._source else {}
+        contents |= {f"helpers/{id}": holding for id, holding in self._helpers.items()}
+        contents |= {task.cargo.folder: task.cargo.holding for task in tasks if task.cargo}
+        refused = [
+            f"{holding.tree.locate(Member(path, 'file', ''))}: cannot go into {self._spec.golden.id}: {why}; "
+            "rename it in a copy of the work, or deliver it inside an archive"
+            for holding in contents.values()
+            for path, why in names.objections(self._spec.golden.os.family, holding.tree.members)
+        ]
+        if refused:
+            raise InvalidInput(*refused[:100])
+        return Cd(tuple(sorted(contents.items()))) if contents else None
+
+    def _expectations(self) -> str:
+        gate = self._spec.manifest.gate
+        if gate is None:
+            return ""
+        asked = gate.model_dump(
+            mode="json", exclude_defaults=True, exclude={"signoff": True, "screen": {"matches": {"frame"}}}
+        )
+        return fixity.key(asked, gate.screen.matches and self._home.digests.file(gate.screen.matches.frame))
+
+    def _helper(self, tool: Tool) -> Holding:
+        store = Store.of_tools(self._home)
+        sha256 = tool.sha256 or self._pins.sha256_of(tool, store)
+        holding = Holding(
+            "helpers", Tree(tool.file or store.path(sha256), False, (Member(tool.file_name, "file", sha256),))
+        )
+        at_hand = sha256 == UNKNOWN or tool.file or holding.is_on(Drive.of(self._home, self._spec.name))
+        if not at_hand and not store.holds(sha256):
+            self._lost(f"the helper {tool.id}", store.path(sha256))
+        return holding
+
+    def _hold(self, path: Path) -> Holding:
+        if any(own.is_relative_to(path) for own in (self._home.path, self._home.drives)):
+            raise InvalidInput(f"{path}: holds reconcile's own home, which would copy itself; move one of them")
+        try:
+            return Holding("artwork", self._home.digests.tree(path))
+        except OSError as error:
+            raise InvalidInput(f"{error.filename}: {error.strerror}; check the file and its permissions") from None
+
+    def _lost(self, what: str, path: Path) -> None:
+        self._obstacles.append(
+            f"{what} that this artwork was built with is missing or damaged; "
+            f"put a good copy at {path}, or move on to a new one with `apply --upgrade`"
+        )
+
+
+def _fold(key: str, tasks: Iterable[Task]) -> str:
+    for task in tasks:
+        holding = task.cargo.holding if task.cargo else task.disc
+        contents = holding and (holding.tree.digest if holding.tree.is_folder else holding.sha256)
+        key = fixity.key(key, task.step.word, task.step.verb.does(), contents, task.cargo and task.cargo.to)
+    return key
+
+
+def _final_discs(slots: tuple[Slot, ...], tasks: list[Task]) -> dict[str, str]:
+    discs = {slot.target: slot.original for slot in slots if slot.original and slot.kind != "disk"}
+    for task in tasks:
+        if task.disc and (swap := task.step.swap_disc):
+            discs[next(slot.target for slot in slots if slot.kind == swap.kind)] = task.disc.sha256
+    return discs
+
+
+def _distinct(holdings: Iterable[Holding]) -> tuple[Holding, ...]:
+    return tuple({holding.place: holding for holding in holdings}.values())

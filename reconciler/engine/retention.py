@@ -1,0 +1,35 @@
+"""What may be thrown away. The last good ready snapshot, its overlay and all rescues never may."""
+
+from collections.abc import Iterator
+
+from reconciler.engine.state import Observed
+from reconciler.machine.values import Snapshot
+
+
+def spent_builds(have: Observed) -> tuple[int, ...]:
+    """Builds that the journal does not know, or in which someone took a snapshot of their own, stay."""
+    ready = have.ledger.ready
+    kept = {have.current_build, ready and ready.build}
+    kept |= {overlay.build.number for overlay in have.overlays if overlay.has_foreign_snapshots}
+    return tuple(sorted((have.builds & have.ledger.builds) - kept))
+
+
+def spent_snapshots(have: Observed, chain: tuple[str, ...], budget: int) -> tuple[str, ...]:
+    """In the current build: checkpoints off the chain or over the budget, and all that is superseded."""
+    overlay, ready = have.overlay(have.current_build), have.ledger.ready
+    if overlay is None:
+        return ()
+    loadable = (each for each in overlay.snapshots if each.name not in have.ledger.unloadable)
+    on_chain = {each.key: each for each in loadable if each.role == "checkpoint" and each.key in chain}
+    kept = {each.name for each in _within(budget, [on_chain[key] for key in chain if key in on_chain])}
+    kept |= {ready.name} if ready else {each.name for each in overlay.snapshots if each.role == "ready"}
+    return tuple(name for name in (*(each.name for each in overlay.snapshots), *overlay.debris) if name not in kept)
+
+
+def _within(budget: int, checkpoints: list[Snapshot]) -> Iterator[Snapshot]:
+    """The last, which every launch starts from; then the first, which saves a boot; then the later ones."""
+    by_worth = [*checkpoints[-1:], *checkpoints[:-1][:1], *reversed(checkpoints[1:-1])]
+    for index, checkpoint in enumerate(by_worth):
+        budget -= checkpoint.size
+        if budget >= 0 or index == 0:
+            yield checkpoint

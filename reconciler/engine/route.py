@@ -1,0 +1,134 @@
+"""The first question of every plan: can the machine go on from where it is, and if not, from where?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reconciler.drive.facts import Ready, Run, Verdict
+from reconciler.drive.ledger import PRISTINE
+from reconciler.engine.state import Desired, Observed
+from reconciler.machine.values import Overlay, Snapshot
+
+
+@dataclass(frozen=True)
+class Route:
+    """Where the work starts from, and what stands done there."""
+
+    why_not_here: str | None
+    overlay: Overlay | None = None
+    """Nothing, for a new clone."""
+    snapshot: Snapshot | None = None
+    links: int = 0
+    """How many keys of the chain are reached."""
+    run: Run | None = None
+    verdict: Verdict | None = None
+    """On that run as it is now, against today's expectations."""
+
+    @property
+    def stays(self) -> bool:
+        return self.why_not_here is None
+
+
+def choose(want: Desired, have: Observed) -> Route:
+    """The cheapest sound start: here, the ready snapshot, the last checkpoint on the chain, or the golden."""
+    position = have.position
+    why = next(_objections(want, have), None)
+    if why is None:
+        links = 0 if position.key == PRISTINE else want.chain.index(str(position.key)) + 1
+        return Route(None, have.overlay(position.build), None, links, position.run, _standing_verdict(want, have))
+    ready = ready_snapshot(want, have)
+    if ready and (ready.by_hand or not has_failed(want, have.ledger.verdict)):
+        overlay, snapshot = next(found for found in _snapshots(want, have) if found[1].name == ready.name)
+        return Route(why, overlay, snapshot, len(want.chain), ready.run)
+    checkpoints = [(o, s) for o, s in _snapshots(want, have) if s.role == "checkpoint" and s.key in want.chain]
+    if checkpoints:
+        overlay, snapshot = max(checkpoints, key=lambda found: want.chain.index(found[1].key))
+        return Route(why, overlay, snapshot, want.chain.index(snapshot.key) + 1)
+    return Route(why)
+
+
+def ready_snapshot(want: Desired, have: Observed) -> Ready | None:
+    """The ready snapshot, if it can be resumed and holds the run that is wanted."""
+    ready = have.ledger.ready
+    there = ready and any(snapshot.name == ready.name for _, snapshot in _snapshots(want, have))
+    return ready if ready and there and ready.run.key == want.run_key else None
+
+
+def is_frozen(want: Desired, have: Observed, run: Run | None) -> bool:
+    """Whether the ready snapshot holds this run, under the name that is wanted."""
+    ready = ready_snapshot(want, have)
+    return ready is not None and ready.run == run and Snapshot.title_of(ready.name) == want.spec.manifest.snapshot
+
+
+def is_proven(want: Desired, have: Observed) -> bool:
+    """Whether the machine's run is frozen, and was shown to meet today's expectations with no hand on it."""
+    ready = have.ledger.ready
+    return is_frozen(want, have, have.position.run) and ready is not None and ready.expectations == want.expectations
+
+
+def has_failed(want: Desired, verdict: Verdict | None) -> bool:
+    return verdict is not None and not verdict.passed and _concerns(want, verdict)
+
+
+def is_usable(want: Desired, have: Observed, overlay: Overlay | None) -> bool:
+    return (
+        overlay is not None
+        and overlay.build.blueprint.key == want.blueprint.key
+        and overlay.build.number >= have.ledger.first_usable_build
+    )
+
+
+def _objections(want: Desired, have: Observed) -> Iterator[str]:
+    """Why the machine cannot go on from where it is. Only the first is used, so each may rely on those above."""
+    position, machine, overlay = have.position, have.machine, have.overlay(have.current_build)
+    if overlay is None:
+        yield "no overlay exists" if have.current_build is None else "the overlay is gone or damaged"
+        return
+    if overlay.build.number < have.ledger.first_usable_build:
+        yield "a fresh start was asked for"
+    if not is_usable(want, have, overlay):
+        yield "the golden, the hardware or the media have changed"
+    if have.is_unaccounted_for:
+        yield "the machine was started outside reconcile"
+    if position.key == PRISTINE and not have.is_on:
+        return
+    if position.key is None:
+        yield ("the last step failed" if position.failure else "the machine's state is not one that the manifest built")
+    if position.key not in want.chain or (position.run and position.key != want.chain[-1]):
+        yield "a technique, a helper or the work's files have changed"
+    if position.run and position.run.key != want.run_key:
+        yield "the entry, the source or a perform step has changed"
+    if has_failed(want, position.verdict):
+        yield "the last gate failed"
+    ready = ready_snapshot(want, have)
+    if ready and ready.by_hand and position.run != ready.run:
+        yield "the ready snapshot was finished by hand"
+    finished = position.run is not None and (want.gate is None or is_proven(want, have))
+    if machine is None or machine.live is None:
+        if not (want.stopped and finished and (want.gate is None or _standing_verdict(want, have))):
+            yield "the domain is gone" if machine is None else "the machine is powered off"
+        return
+    if not machine.live.runs_as(overlay.definition):
+        yield "the running machine's hardware was changed in libvirt"
+    if have.pulse.silence:
+        yield have.pulse.silence
+    # A run that was never judged goes to the gate even when dead: it is the gate that says why.
+    if have.pulse.trouble and (position.verdict or want.gate is None or is_frozen(want, have, position.run)):
+        yield have.pulse.trouble
+    if have.touched and not finished:
+        yield "the machine was touched by hand, so nothing can be built or proven on it"
+
+
+def _standing_verdict(want: Desired, have: Observed) -> Verdict | None:
+    verdict = have.position.verdict
+    restarted = verdict and have.machine and have.machine.power == "running" and verdict.starts != have.pulse.starts
+    return verdict if verdict and _concerns(want, verdict) and not restarted else None
+
+
+def _concerns(want: Desired, verdict: Verdict) -> bool:
+    return (verdict.run.key, verdict.expectations) == (want.run_key, want.expectations)
+
+
+def _snapshots(want: Desired, have: Observed) -> Iterator[tuple[Overlay, Snapshot]]:
+    for overlay in have.overlays:
+        if is_usable(want, have, overlay):
+            yield from ((overlay, each) for each in overlay.snapshots if each.name not in have.ledger.unloadable)

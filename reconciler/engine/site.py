@@ -1,0 +1,56 @@
+"""The real things that belong to one artwork, and who is at work on them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reconciler.catalog.goldens import Pointer
+from reconciler.drive.facts import Fact, Run
+from reconciler.drive.folder import Drive
+from reconciler.guest.agent import PATIENCE, Agent
+from reconciler.guest.replies import RunStatus
+from reconciler.home import Home
+from reconciler.machine.console import Console
+from reconciler.machine.domain import Domain
+from reconciler.machine.folder import MachineFolder
+from reconciler.machine.hypervisor import Hypervisor
+from reconciler.machine.values import Blueprint
+
+
+@dataclass(frozen=True)
+class Site:
+    hypervisor: Hypervisor
+    name: str
+    by: str
+    """Who the journal names."""
+
+    @property
+    def home(self) -> Home:
+        return self.hypervisor.home
+
+    @cached_property
+    def drive(self) -> Drive:
+        return Drive.of(self.home, self.name)
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain(self.hypervisor, self.name)
+
+    @property
+    def folder(self) -> MachineFolder:
+        return self.domain.folder
+
+    def agent(self, blueprint: Blueprint) -> Agent | None:
+        return Agent(tuple(map(self.folder.lane, range(blueprint.lanes)))) if blueprint.lanes else None
+
+    def console(self, pointer: Pointer) -> Console:
+        return Console(self.domain, pointer)
+
+    def status_of(self, run: Run, blueprint: Blueprint, timeout: float = PATIENCE) -> RunStatus | None:
+        agent = self.agent(blueprint)
+        assert agent
+        if run.adopted:
+            return agent.status_of_process(run.adopted, timeout=timeout)
+        return agent.status(run.id, timeout=timeout)
+
+    def record(self, what: str, why: str = "", *facts: Fact) -> None:
+        self.drive.journal.write(self.by, what, why, *facts)

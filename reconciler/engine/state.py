@@ -1,0 +1,156 @@
+"""The two values that a plan is made from: what is desired, and what was observed."""
+
+from dataclasses import dataclass, field
+
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.tools import Tool
+from reconciler.drive.cd import Cd
+from reconciler.drive.folder import Applied
+from reconciler.drive.ledger import Ledger, Position
+from reconciler.drive.originals import Holding
+from reconciler.machine.values import Blueprint, Build, Overlay, Seen, label_of
+from reconciler.manifest.expectations import Gate
+from reconciler.manifest.spec import Spec
+from reconciler.steps.task import Task
+
+UNKNOWN = "known after apply"
+"""Stands for the hash of what has yet to be built. Keys made from it match nothing."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A link of the chain after the boot: one technique's prepare steps, or the delivery of the work."""
+
+    key: str
+    title: str
+    tasks: tuple[Task, ...]
+    is_delivery: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    """The entry point, in the guest's terms."""
+
+    program: str
+    argv: tuple[str, ...]
+    cwd: str | None
+    env: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Desired:
+    spec: Spec
+    applied: Applied
+    blueprint: Blueprint
+    stages: tuple[Stage, ...]
+    run_key: str
+    expectations: str
+    """The key of what the gate asks for."""
+    checkpoint_budget: int
+    command: Command | None = None
+    perform: tuple[Task, ...] = ()
+    diagnose: tuple[Task, ...] = ()
+    cd: Cd | None = None
+    holdings: tuple[Holding, ...] = ()
+    carriers: tuple[Holding, ...] = ()
+    final_discs: dict[str, str] = field(default_factory=dict)
+    """The label of the disc that each removable drive holds once all steps are taken."""
+    unbuilt: tuple[Golden | Tool, ...] = ()
+    obstacles: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def gate(self) -> Gate | None:
+        return self.spec.manifest.gate
+
+    @property
+    def stopped(self) -> bool:
+        return self.spec.manifest.machine.power == "stopped"
+
+    @property
+    def chain(self) -> tuple[str, ...]:
+        """The key of the booted clone, then that of each stage."""
+        return (self.blueprint.key, *(stage.key for stage in self.stages))
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """What the guest's agent said."""
+
+    silence: str | None = None
+    trouble: str | None = None
+    """Why the run is not alive."""
+    starts: int = 1
+
+
+@dataclass(frozen=True)
+class Observed:
+    ledger: Ledger = field(default_factory=Ledger)
+    applied: Applied | None = None
+    held: frozenset[str] = frozenset()
+    """The places of the holdings that are on the drive."""
+    discs: dict[str, str] = field(default_factory=dict)
+    """The name of each whole disc in the machine's folder, by label."""
+    builds: frozenset[int] = frozenset()
+    """Every build that has a folder."""
+    with_disk: frozenset[int] = frozenset()
+    overlays: tuple[Overlay, ...] = ()
+    """The builds that are whole."""
+    machine: Seen | None = None
+    started_by_hand: bool = False
+    pulse: Pulse = Pulse()
+    verdict_age: float = 0
+
+    @property
+    def position(self) -> Position:
+        return self.ledger.position
+
+    @property
+    def is_on(self) -> bool:
+        return self.machine is not None and self.machine.live is not None
+
+    @property
+    def current_build(self) -> int | None:
+        """The build that holds the machine's present state."""
+        running = self.machine.build if self.machine and self.is_on else None
+        unheard_of = self.builds - self.ledger.builds
+        return running or self.position.build or max(unheard_of, default=None)
+
+    @property
+    def is_unaccounted_for(self) -> bool:
+        """Whether the machine has been somewhere that the journal does not know of."""
+        other_stamp = self.machine is not None and self.is_on and self.machine.stamp != self.position.stamp
+        return self.started_by_hand or other_stamp or self.current_build != self.position.build
+
+    @property
+    def touched(self) -> bool:
+        return self.position.touched or self.is_unaccounted_for
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Whether there is hand work that can still be saved, and is in no rescue."""
+        unsaved = self.is_unaccounted_for or (self.position.touched and self.position.rescue is None)
+        build = self.current_build
+        return unsaved and build is not None and (build in self.with_disk or self.is_on)
+
+    @property
+    def next_build(self) -> int:
+        return max((*self.builds, *self.ledger.builds, self.ledger.first_usable_build - 1, 0)) + 1
+
+    def overlay(self, number: int | None) -> Overlay | None:
+        return next((each for each in self.overlays if each.build.number == number), None)
+
+    @property
+    def build(self) -> Build:
+        """The current build, for an action that the planner orders only when there is one."""
+        overlay = self.overlay(self.current_build)
+        assert overlay
+        return overlay.build
+
+    def label_in(self, drive: str) -> str | None:
+        """What is in a drive of the machine, if its file is whole."""
+        name = self.machine.discs.get(drive) if self.machine else None
+        return label_of(name) if name and (name.endswith(".qcow2") or name in self.discs.values()) else None

@@ -1,0 +1,58 @@
+"""Everything that can go wrong, by whose move it is next. Each kind has its own exit code."""
+
+import difflib
+import errno
+from collections.abc import Iterable
+
+
+class ReconcileError(Exception):
+    """A failure with a message for the user: the place, the cause and the next step."""
+
+    exit_code = 3
+
+
+class NotConverged(ReconcileError):
+    """The artwork cannot be made to agree with its manifest as things stand."""
+
+    exit_code = 1
+
+
+class GateFailed(NotConverged):
+    """The reasons are in the verdict, which is on record."""
+
+
+class InvalidInput(ReconcileError):
+    """The user's command or files are wrong. Holds every problem found, one a line."""
+
+    exit_code = 2
+
+    def __init__(self, *problems: str) -> None:
+        self.problems = tuple(dict.fromkeys(problems))
+        super().__init__("\n".join(self.problems))
+
+
+class HostError(ReconcileError):
+    """The host, or a tool on it, broke."""
+
+
+class Transient(HostError):
+    """A break that may have passed by the time the loop has looked again."""
+
+
+def from_os(error: OSError) -> HostError:
+    """The host's refusal to read or write, in the user's terms."""
+    advice = {
+        errno.ENOSPC: "free some space (`reconcile gc` helps) and run the command again",
+        errno.EACCES: "check its owner and permissions",
+        errno.EROFS: "choose a writable folder with RECONCILE_HOME",
+    }.get(error.errno or 0, "run `reconcile doctor`")
+    place = f"{error.filename}: " if error.filename else ""
+    return HostError(f"{place}{error.strerror or error}; {advice}")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: the nearest of `choices`, or else all of them."""
+    known = sorted(choices)
+    if near := difflib.get_close_matches(word.lower()[:100], known, n=1):
+        return f'did you mean "{near[0]}"?'
+    return f"choose from {', '.join(known[:40])}" if known else "there are none"

@@ -1,0 +1,90 @@
+"""Writing files so that a crash or a full disk leaves the old one or the new one, never a part."""
+
+import fcntl
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PARTIAL = ".partial-"
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yield a temporary name for a file or folder, which becomes `target` if all goes well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(PARTIAL + secrets.token_hex(6))
+    try:
+        yield partial
+        _flush(partial)
+        partial.replace(target)
+        _fsync(target.parent)
+    except OSError as error:
+        if error.filename in (None, str(partial)):
+            error.filename = str(target)
+        raise
+    finally:
+        remove(partial)
+
+
+def write_text(target: Path, text: str) -> None:
+    with atomic(target) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """Give a file that is never written to a second name; across file systems, a second copy."""
+    with atomic(target) as partial:
+        try:
+            partial.hardlink_to(source)
+        except OSError:
+            shutil.copy2(source, partial)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def disk_usage(path: Path) -> int:
+    """The bytes that a file or a folder takes up, holes left out."""
+    return sum(each.lstat().st_blocks * 512 for each in (path, *path.rglob("*")))
+
+
+@contextmanager
+def locked(path: Path, *, shared: bool = False, wait: Callable[[], Iterator[None]] | None = None) -> Iterator[None]:
+    """Hold a kernel lock, which dies with its holder. While it is taken, try again at each turn of `wait`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+    with path.open("a") as file:
+        if wait is None:
+            fcntl.flock(file, mode)
+        elif not try_lock(file.fileno(), mode) and not any(try_lock(file.fileno(), mode) for _ in wait()):
+            raise TimeoutError(f"{path} is still locked by another process")
+        yield
+
+
+def try_lock(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _flush(path: Path) -> None:
+    for each in (path, *path.rglob("*")):
+        if not each.is_symlink():
+            _fsync(each)
+
+
+def _fsync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+"""Judging a guest: look, object, and pass only what has stayed right. The gate never acts on the guest."""

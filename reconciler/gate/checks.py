@@ -1,0 +1,171 @@
+"""What speaks against a work at one moment. Each check is a pure function of the standard and a look."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from reconciler.gate import life
+from reconciler.gate.life import Objection
+from reconciler.guest.replies import RunStatus, Window
+from reconciler.manifest.expectations import Gate, Lines
+from reconciler.screen import pixels
+from reconciler.screen.pixels import Frame
+from reconciler.screen.text import Reading, contains
+
+NOTHING_BOOTED = ("no bootable device", "no bootable option", "not a bootable disk", "non-system disk")
+"""Said by firmware and by blank boot sectors. No manifest can allow these."""
+
+
+@dataclass(frozen=True)
+class Standard:
+    """All that the work is held to."""
+
+    gate: Gate
+    program: str | None = None
+    """What was launched, if anything was."""
+    before: Frame | None = None
+    """The screen before that."""
+    reference: Frame | None = None
+    error_phrases: tuple[str, ...] = ()
+
+    @property
+    def forbidden_errors(self) -> list[str]:
+        screen = self.gate.screen
+        excuses = (*screen.allows, *screen.shows)
+        if "all" in screen.allows:
+            return []
+        return [phrase for phrase in self.error_phrases if not any(contains(each, phrase) for each in excuses)]
+
+
+@dataclass(frozen=True)
+class Look:
+    at: float
+    frame: Frame
+    changed: bool = False
+    """Since the look before."""
+    loud: bool = False
+    """Since the look before."""
+    silence: str | None = None
+    """Why the agent said nothing."""
+    status: RunStatus | None = None
+    windows: tuple[Window, ...] = ()
+    log: tuple[str, ...] = ()
+    reading: Reading | None = None
+    """The latest. Reading is slow, so it may be of an earlier frame."""
+
+
+def the_agent_answers(standard: Standard, look: Look) -> Iterator[Objection]:
+    if look.silence:
+        yield Objection(look.silence)
+
+
+def the_work_lives(standard: Standard, look: Look) -> Iterator[Objection]:
+    if (
+        standard.program
+        and not look.silence
+        and (found := life.objection(standard.gate, standard.program, look.status))
+    ):
+        yield found
+
+
+def it_paints(standard: Standard, look: Look) -> Iterator[Objection]:
+    blank = pixels.is_blank(look.frame)
+    untouched = standard.before is not None and not pixels.differs(look.frame, standard.before)
+    if standard.gate.screen.painting and (blank or untouched):
+        yield Objection(f"nothing is painted: the screen is {'blank' if blank else 'as it was before the launch'}")
+    if standard.gate.screen.painting is False and not (blank or untouched):
+        yield Objection("something is painted, and nothing should be")
+
+
+def it_keeps_still(standard: Standard, look: Look) -> Iterator[Objection]:
+    if standard.gate.screen.moving is False and look.changed:
+        yield Objection("the picture keeps changing, and should be still")
+
+
+def it_has_its_size(standard: Standard, look: Look) -> Iterator[Objection]:
+    if (size := standard.gate.screen.size) and look.frame.size != size:
+        yield Objection(f"the screen is {_size(look.frame.size)}, not {_size(size)}")
+
+
+def it_matches(standard: Standard, look: Look) -> Iterator[Objection]:
+    match, reference = standard.gate.screen.matches, standard.reference
+    if not match or not reference:
+        return
+    if reference.size != look.frame.size:
+        yield Objection(f"the screen is {_size(look.frame.size)}, and {match.frame.name} is {_size(reference.size)}")
+    elif (share := pixels.compare(look.frame, reference, match.ignore).share) > match.tolerance:
+        yield Objection(
+            f"{100 * share:.3g}% of the screen differs from {match.frame.name}, "
+            f"and {100 * match.tolerance:.3g}% may; see difference.png"
+        )
+
+
+def it_keeps_quiet(standard: Standard, look: Look) -> Iterator[Objection]:
+    if standard.gate.sound == "silent" and look.loud:
+        yield Objection("sound was heard, and the work should be silent", final=True)
+
+
+def its_windows_and_log_are_right(standard: Standard, look: Look) -> Iterator[Objection]:
+    titles = tuple(window.title for window in look.windows)
+    if not look.silence:
+        yield from _in_lines(standard.gate.windows, titles, "a window's title")
+        yield from _in_lines(standard.gate.log, look.log, "the guest's log")
+    for title in titles:
+        if any(contains(title, phrase) for phrase in standard.forbidden_errors):
+            yield Objection(f'an error window is open: "{title}"', final=True)
+
+
+def its_text_is_right(standard: Standard, look: Look) -> Iterator[Objection]:
+    screen, reading = standard.gate.screen, look.reading or Reading()
+    for phrase in filter(reading.shows, NOTHING_BOOTED):
+        yield Objection(f'nothing booted: the screen says "{phrase}"', final=True)
+    for phrase in filter(reading.shows, screen.never_shows):
+        yield Objection(f'the screen shows "{phrase}"', final=True)
+    for phrase in filter(reading.shows, standard.forbidden_errors):
+        excuse = "if the work means to, add it to gate.screen.allows"
+        yield Objection(f'the screen shows the error phrase "{phrase}" ({excuse})', final=True)
+    for phrase in screen.shows:
+        if not reading.shows(phrase):
+            yield Objection(f'the screen does not show "{phrase}"')
+    last_lines = (" ".join(word.text for word in lines[-1]) for lines in reading.passes if lines)
+    if (screen.painting or screen.moving) and any(contains(line, "booting from") for line in last_lines):
+        yield Objection("the screen shows only the firmware's messages")
+
+
+Check = Callable[[Standard, Look], Iterator[Objection]]
+
+QUICK_CHECKS: tuple[Check, ...] = (
+    the_agent_answers,
+    the_work_lives,
+    it_paints,
+    it_keeps_still,
+    it_has_its_size,
+    it_matches,
+    it_keeps_quiet,
+    its_windows_and_log_are_right,
+)
+"""Those that need no reading of the screen."""
+
+
+def objections_at_the_end(standard: Standard, passing: Look, now: Look) -> Iterator[Objection]:
+    """What the agent has to say against a work that has just passed."""
+    for check in (the_agent_answers, the_work_lives, its_windows_and_log_are_right):
+        yield from check(standard, now)
+    yield from restarts(standard, passing, now)
+
+
+def restarts(standard: Standard, earlier: Look, look: Look) -> Iterator[Objection]:
+    if earlier.status and look.status and earlier.status.starts != look.status.starts:
+        yield Objection(f"{standard.program} died and was restarted during the gate", final=True)
+
+
+def _in_lines(expected: Lines, lines: tuple[str, ...], where: str) -> Iterator[Objection]:
+    for phrase in expected.shows:
+        if not any(contains(line, phrase) for line in lines):
+            yield Objection(f'"{phrase}" is not in {where}')
+    for phrase in expected.never_shows:
+        if line := next((line for line in lines if contains(line, phrase)), None):
+            yield Objection(f'"{phrase}" is in {where}: {line[:300]}', final=True)
+
+
+def _size(size: tuple[int, int]) -> str:
+    return f"{size[0]}x{size[1]}"

@@ -1,0 +1,32 @@
+"""Whether the launched work lives. A converged apply asks only this."""
+
+from dataclasses import dataclass
+
+from reconciler.guest.replies import RunStatus
+from reconciler.manifest.expectations import Gate
+
+
+@dataclass(frozen=True)
+class Objection:
+    text: str
+    final: bool = False
+    """No amount of waiting will mend it."""
+
+
+def objection(gate: Gate | None, program: str, status: RunStatus | None) -> Objection | None:
+    """With no gate, any run will do that has not crashed."""
+    if status is None:
+        return Objection(f"the guest has restarted since {program} was launched", final=True)
+    if gate and gate.exit_code is not None:
+        if not status.ended:
+            return Objection(f"{program} has not ended, and should with code {gate.exit_code}")
+        if status.exit_code != gate.exit_code:
+            return Objection(status.ending(program), final=True)
+        return None
+    wanted = gate and gate.process
+    if not status.alive and (wanted or status.exit_code != 0):
+        return Objection(status.ending(program), final=True)
+    if wanted and not any(process.is_called(wanted) for process in status.processes):
+        running = ", ".join(" ".join(process.argv[:2]) for process in status.processes[:5])
+        return Objection(f"{wanted} is not among the work's processes: {running}")
+    return None

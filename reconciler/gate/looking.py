@@ -1,0 +1,73 @@
+"""Taking looks at a real guest."""
+
+from array import array
+from collections.abc import Callable, Generator, Set
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reconciler.deadline import Deadline, pause
+from reconciler.gate.checks import Look
+from reconciler.guest.agent import Agent
+from reconciler.guest.replies import RunStatus
+from reconciler.guest.wire import GuestError
+from reconciler.machine.console import Console
+from reconciler.manifest.expectations import Gate
+from reconciler.screen import pixels
+
+INTERVAL = 0.3
+AGENT_PATIENCE = 15
+LOG_LINES = 2000
+WAV_HEADER = 44
+AUDIBLE = 200
+"""The least swing between samples, of 65,536, that counts as sound: about 50 dB below full scale."""
+
+
+@dataclass(frozen=True)
+class Lookout:
+    console: Console
+    agent: Agent | None
+    capabilities: frozenset[str]
+    status: Callable[[], RunStatus | None]
+
+    def looks(self, gate: Gate, recording: Path) -> Generator[Look, None, None]:
+        """Looks without end: the trial knows when to stop. Sound is recorded if the gate asks about it."""
+        with ExitStack() as stack:
+            if gate.sound:
+                stack.enter_context(self.console.recording(recording))
+            clock, heard, previous = Deadline(gate.within), WAV_HEADER, None
+            while True:
+                frame = self.console.frame()
+                look = Look(clock.elapsed, frame, changed=previous is not None and pixels.differs(frame, previous))
+                if gate.sound:
+                    loud, heard = _listen(recording, heard)
+                    look = replace(look, loud=loud)
+                yield self._with_agents_view(look, gate.capabilities())
+                previous = frame
+                pause(look.at + INTERVAL - clock.elapsed)
+
+    def in_full(self, look: Look) -> Look:
+        """The look as the agent has it now, with the windows and the log, which cost too much to fetch each time."""
+        return look if look.silence else self._with_agents_view(look, self.capabilities)
+
+    def _with_agents_view(self, look: Look, wanted: Set[str]) -> Look:
+        if self.agent is None:
+            return look
+        try:
+            self.agent.tell("ping", timeout=AGENT_PATIENCE)
+            windows = self.agent.windows() if "windows" in wanted else ()
+            log = self.agent.log(LOG_LINES) if "log" in wanted else ()
+            return replace(look, status=self.status(), windows=windows, log=log)
+        except GuestError as error:
+            return replace(look, silence=str(error))
+
+
+def _listen(recording: Path, offset: int) -> tuple[bool, int]:
+    """Whether there is sound after `offset`, and how far the recording has got."""
+    with recording.open("rb") as file:
+        file.seek(offset)
+        data = file.read()
+    samples = array("h", data[: len(data) // 2 * 2])
+    # A card that is opened or closed steps to another level once; a sound keeps swinging.
+    blocks = (samples[start : start + 512] for start in range(0, len(samples), 512))
+    return sum(max(block) - min(block) >= AUDIBLE for block in blocks) >= 2, offset + 2 * len(samples)

@@ -1,0 +1,129 @@
+"""Judging over time: the work must come right `within` the limit, and then stay right as long as it `holds`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from reconciler.gate.checks import QUICK_CHECKS, Look, Standard, its_text_is_right, restarts
+from reconciler.gate.life import Objection
+from reconciler.manifest.expectations import NO_POSITIVE_SIGN
+from reconciler.screen.pixels import Frame
+from reconciler.screen.text import Reading
+
+MOVES = 3
+"""A window that opens and is then drawn changes the screen twice, and is not thereby moving."""
+
+READ_EVERY = 5
+"""Seconds between readings that only look for trouble."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    reasons: tuple[str, ...]
+    last: Look
+
+
+@dataclass
+class Streak:
+    """A stretch of looks with nothing against the work, all at the same process."""
+
+    since: float
+    process: int | None
+    moves: list[float] = field(default_factory=list)
+
+
+def judge(standard: Standard, looks: Iterable[Look], read: Callable[[Frame], Reading]) -> Finding:
+    """Take looks until they show a pass or a definite failure, or time is up."""
+    trial = _Trial(standard, read)
+    for look in looks:
+        if trial.is_decided_by(look):
+            break
+    return trial.finding()
+
+
+class _Trial:
+    def __init__(self, standard: Standard, read: Callable[[Frame], Reading]) -> None:
+        self._standard, self._gate, self._read = standard, standard.gate, read
+        self._objections: list[Objection] = []
+        self._streak: Streak | None = None
+        self._last: Look | None = None
+        self._read_look: Look | None = None
+        self._first: Look | None = None
+        self._heard = False
+
+    def is_decided_by(self, look: Look) -> bool:
+        self._heard |= look.loud
+        self._first = self._first if self._first and self._first.status else look
+        self._objections = [each for check in QUICK_CHECKS for each in check(self._standard, look)]
+        self._objections += restarts(self._standard, self._first, look)
+        self._follow(look)
+        if self._needs_reading(look):
+            self._reread(look)
+        self._last = look = replace(look, reading=self._read_look.reading if self._read_look else None)
+        self._objections += its_text_is_right(self._standard, look)
+        if self._objections:
+            self._streak = None
+        return self._is_final() or self._has_held(look) or self._is_too_late(look)
+
+    def finding(self) -> Finding:
+        assert self._last
+        last = self._reread(self._last)  # the evidence always has the last frame's text
+        finals = [each for each in (*self._objections, *its_text_is_right(self._standard, last)) if each.final]
+        reasons = [each.text for each in finals or self._objections]
+        if not finals and not self._has_held(last):
+            reasons += self._lacks(last)
+            reasons = reasons or [f"the work did not stay right for {self._gate.holds:g} s"]
+        if not self._gate.has_positive_sign:
+            reasons.append(NO_POSITIVE_SIGN)
+        return Finding(tuple(dict.fromkeys(reasons)), last)
+
+    def _follow(self, look: Look) -> None:
+        processes = look.status.processes if look.status else ()
+        pids = [each.pid for each in processes if self._gate.process and each.is_called(self._gate.process)]
+        if self._objections:
+            self._streak = None
+        elif self._streak is None or (pids and self._streak.process not in pids):
+            self._streak = Streak(look.at, min(pids, default=None))
+        elif look.changed:
+            self._streak.moves.append(look.at)
+
+    def _needs_reading(self, look: Look) -> bool:
+        screen, earlier = self._gate.screen, self._read_look
+        if self._is_final():
+            return False
+        objected = earlier is None or any(its_text_is_right(self._standard, earlier))
+        awaited = self._streak is not None and objected and (earlier is not None or bool(screen.shows))
+        overdue = look.at - (earlier.at if earlier else 0) >= READ_EVERY
+        return awaited or overdue or bool(screen.never_shows) or self._has_held(look)
+
+    def _reread(self, look: Look) -> Look:
+        earlier = self._read_look
+        reading = earlier.reading if earlier and earlier.frame == look.frame else self._read(look.frame)
+        self._read_look = replace(look, reading=reading)
+        return self._read_look
+
+    def _is_final(self) -> bool:
+        return any(each.final for each in self._objections)
+
+    def _has_held(self, look: Look) -> bool:
+        return self._streak is not None and look.at - self._streak.since >= self._gate.holds and not self._lacks(look)
+
+    def _lacks(self, look: Look) -> list[str]:
+        """What must be seen at some time, and has not been."""
+        moves = self._streak.moves if self._streak else []
+        moving = len(moves) >= MOVES and moves[-1] - moves[0] >= self._gate.holds
+        lacks = []
+        if self._gate.screen.moving and not moving and (self._streak or not look.changed):
+            lacks.append("the picture is not moving")
+        if self._gate.sound == "audible" and not self._heard:
+            lacks.append("no sound was heard")
+        return lacks
+
+    def _is_too_late(self, look: Look) -> bool:
+        """A streak that began in time may run its course."""
+        gate, streak = self._gate, self._streak
+        if look.at < gate.within or streak is None:
+            return look.at >= gate.within
+        moves = streak.moves
+        if gate.screen.moving and moves and moves[0] <= gate.within and look.at - moves[-1] < gate.holds:
+            return look.at >= gate.within + 3 * gate.holds
+        return streak.since > gate.within or look.at - streak.since >= gate.holds

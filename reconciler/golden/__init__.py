@@ -1,0 +1,1 @@
+"""Making images and helpers from recipes, and keeping them by hash."""

@@ -1,0 +1,101 @@
+"""From an installed system in a tar file to a disk that boots by itself, with no root and no mount."""
+
+import io
+import tarfile
+from pathlib import Path
+
+import agentbox
+from reconciler import events, programs
+from reconciler.catalog.goldens import DebianRecipe
+from reconciler.document.fields import MIB
+from reconciler.errors import HostError
+
+BOOT_START, ROOT_START = 1 * MIB, 64 * MIB
+DISK_ID = "7ec0c11e"
+MASTER_BOOT_RECORD = Path("/usr/lib/syslinux/mbr/mbr.bin")
+
+LEFTOVERS = (
+    "etc/machine-id",
+    "var/lib/dbus/machine-id",
+    "etc/resolv.conf",
+    "etc/apt/sources.list",
+    "var/cache/ldconfig/aux-cache",
+    "var/log/*.log",
+    "var/log/apt/*",
+    "boot/initrd.img-*",
+    "initrd.img*",
+)
+"""What tells of the host that built the image, or of the day."""
+
+# fakeroot remembers owners only while it runs, so unpacking and packing are one script.
+FILL_ROOT = f"""
+set -e
+cd "$1"
+mkdir root
+tar --extract --numeric-owner --same-permissions --file system.tar --directory root
+(cd root && rm -f {" ".join(LEFTOVERS)})
+tar --extract --keep-directory-symlink --file additions.tar --directory root
+mv root/boot/linux root/boot/initrd .
+"$2" -q -F -t ext4 -L root -m 0 -E "offset=$3,lazy_itable_init=0,nodiscard" -J size=64 -N 500000 -d root disk.raw "$4"
+rm -rf root system.tar
+"""
+
+
+def make_disk(id: str, recipe: DebianRecipe, system: Path, scratch: Path) -> Path:
+    """A raw disk: a small FAT partition with SYSLINUX and the kernel, then the system on ext4."""
+    if not MASTER_BOOT_RECORD.exists():
+        raise HostError(f"{MASTER_BOOT_RECORD} is missing; install the package syslinux-common")
+    events.emit("progress", id, "making the disk")
+    disk = scratch / "disk.raw"
+    with disk.open("wb") as file:
+        file.write(MASTER_BOOT_RECORD.read_bytes()[:440])
+        file.truncate(recipe.size)
+    boot_sectors = (ROOT_START - BOOT_START) // 512
+    table = f"label: dos\nlabel-id: 0x{DISK_ID}\n{BOOT_START // 512},{boot_sectors},e,*\n{ROOT_START // 512},,83\n"
+    programs.run("sfdisk", "--quiet", disk, stdin=table.encode())
+
+    system.rename(scratch / "system.tar")
+    _write_additions(recipe, scratch / "additions.tar")
+    root = (programs.find("mke2fs"), str(ROOT_START), f"{(recipe.size - ROOT_START) // 1024}k")
+    programs.run("fakeroot", "sh", "-c", FILL_ROOT, "sh", scratch, *root)
+
+    options = f"root=PARTUUID={DISK_ID}-02 rootfstype=ext4 ro {recipe.kernel_options}"
+    (scratch / "syslinux.cfg").write_text(
+        f"DEFAULT linux\nLABEL linux\nKERNEL linux\nINITRD initrd\nAPPEND {options}\n"
+    )
+    boot = f"{disk}@@{BOOT_START}"
+    programs.run(
+        "mformat",
+        "-i",
+        boot,
+        "-T",
+        str(boot_sectors),
+        "-h",
+        "64",
+        "-s",
+        "32",
+        "-H",
+        str(BOOT_START // 512),
+        "::",
+    )
+    programs.run("mcopy", "-i", boot, *(scratch / name for name in ("linux", "initrd", "syslinux.cfg")), "::")
+    programs.run("syslinux", "--install", "--offset", str(BOOT_START), disk)
+    return disk
+
+
+def agent_files() -> dict[str, str]:
+    """The agent's source, by its path in the guest."""
+    agent = Path(agentbox.__file__).parent
+    return {f"/opt/reconcile/agentbox/{path.relative_to(agent)}": path.read_text() for path in agent.rglob("*.py")}
+
+
+def _write_additions(recipe: DebianRecipe, target: Path) -> None:
+    with tarfile.open(target, "w") as archive:
+        for name, text in (agent_files() | recipe.files).items():
+            member = tarfile.TarInfo(name.lstrip("/"))
+            member.size, member.mode = len(text.encode()), 0o755 if text.startswith("#!") else 0o644
+            archive.addfile(member, io.BytesIO(text.encode()))
+        for name, destination in recipe.links.items():
+            member = tarfile.TarInfo(name.lstrip("/"))
+            member.type, member.linkname = tarfile.SYMTYPE, destination
+            archive.addfile(member)

@@ -1,0 +1,162 @@
+"""A guest's agent, as typed methods."""
+
+import base64
+import binascii
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from reconciler.deadline import Deadline
+from reconciler.guest import wire
+from reconciler.guest.replies import FileInfo, Pong, Process, RunStatus, Window
+from reconciler.guest.wire import GuestError, Silent
+
+T = TypeVar("T")
+Output = Callable[[bytes], object]
+
+CHUNK = 512 * 1024
+PATIENCE = 60
+LONG_PATIENCE = 3600
+MAX_FOLDER = 500_000
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+@dataclass(frozen=True)
+class Agent:
+    lanes: tuple[Path, ...]
+
+    def tell(self, method: str, *, timeout: float = PATIENCE, **params: object) -> None:
+        wire.call(self.lanes, method, params, timeout)
+
+    def ask(self, shape: type[T] | Any, method: str, *, timeout: float = PATIENCE, **params: object) -> T:
+        try:
+            result: T = _adapter(shape).validate_python(wire.call(self.lanes, method, params, timeout))
+        except ValidationError:
+            raise GuestError(f"the agent's answer to {method} makes no sense; is it a reconcile agent?") from None
+        return result
+
+    def boot(self, timeout: float = PATIENCE) -> str | None:
+        """What tells this start of the agent from any other. Nothing, if it does not answer."""
+        try:
+            pong: Pong = self.ask(Pong, "ping", timeout=timeout)
+        except Silent:
+            return None
+        return pong.boot
+
+    def comes_up(self, within: float, unless: Callable[[], bool]) -> bool:
+        for _ in Deadline(within).tries(every=0.1):
+            if self.boot(timeout=2):
+                return True
+            if unless():
+                break
+        return False
+
+    def capabilities(self) -> tuple[str, ...]:
+        return self.ask(tuple[str, ...], "capabilities")
+
+    def launch(
+        self,
+        run: str,
+        argv: Sequence[str],
+        cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
+        keep_output: bool = False,
+    ) -> RunStatus:
+        return self.ask(RunStatus, "launch", run=run, argv=list(argv), cwd=cwd, env=env, keep_output=keep_output)
+
+    def status(self, run: str, *, wait: float = 0, timeout: float = PATIENCE) -> RunStatus | None:
+        """Nothing, if the guest has restarted since the launch."""
+        return self.ask(RunStatus | None, "run_status", run=run, wait=wait, timeout=timeout + wait)
+
+    def status_of_process(self, pid: int, *, timeout: float = PATIENCE) -> RunStatus:
+        """The same for a program that someone else started."""
+        family = {pid}
+        found = []
+        for process in sorted(self.processes(timeout), key=lambda process: process.pid):
+            if family & {process.pid, process.parent}:
+                family.add(process.pid)
+                found.append(process)
+        return RunStatus(processes=tuple(found))
+
+    def execute(
+        self,
+        argv: Sequence[str],
+        within: float,
+        cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
+        outputs: tuple[Output, Output] | None = None,
+    ) -> RunStatus:
+        """Run a program to its end, passing on all of its output as it comes. One that overstays is killed."""
+        run, sent = secrets.token_hex(8), [0, 0]
+        status: RunStatus | None = self.launch(run, argv, cwd, env, keep_output=outputs is not None)
+        try:
+            for _ in Deadline(within).tries(every=0):
+                if (status := self.status(run, wait=0.25)) is None:
+                    raise GuestError(f"the guest restarted while {argv[0]} ran")
+                for index, output in enumerate(outputs or ()):
+                    for data in self.read((status.stdout_file, status.stderr_file)[index], sent[index]):
+                        output(data)
+                        sent[index] += len(data)
+                if status.ended:
+                    return status
+            said = f": {status.stderr or status.stdout}".rstrip(": \n")[-1000:] if status and not outputs else ""
+            raise GuestError(f"{argv[0]} did not end within {within:g} s, and was killed{said}")
+        finally:
+            self._forget(run, kill=not (status and status.ended))
+
+    def processes(self, timeout: float = PATIENCE) -> tuple[Process, ...]:
+        return self.ask(tuple[Process, ...], "processes", timeout=timeout)
+
+    def windows(self) -> tuple[Window, ...]:
+        return self.ask(tuple[Window, ...], "windows")
+
+    def log(self, lines: int) -> tuple[str, ...]:
+        return self.ask(tuple[str, ...], "log", lines=lines)
+
+    def stat(self, path: str) -> FileInfo | None:
+        return self.ask(FileInfo | None, "stat", path=path)
+
+    def list_files(self, path: str) -> Iterator[FileInfo]:
+        for offset in range(0, MAX_FOLDER, 1000):
+            page: list[FileInfo] = self.ask(list[FileInfo], "list_files", path=path, offset=offset, count=1000)
+            if not page:
+                return
+            yield from page
+        raise GuestError(f"{path} holds more than the limit of {MAX_FOLDER:,} files; pack it in the guest first")
+
+    def read(self, path: str, start: int = 0) -> Iterator[bytes]:
+        for offset in count(start, CHUNK):
+            try:
+                data = base64.b64decode(self.ask(str, "read_file", path=path, offset=offset, size=CHUNK))
+            except (binascii.Error, ValueError):
+                raise GuestError(f"the agent garbled {path}; try again") from None
+            if data:
+                yield data
+            if len(data) < CHUNK:
+                return
+
+    def write(self, path: str, data: bytes, *, append: bool = False) -> None:
+        for offset in range(0, len(data) or 1, CHUNK):
+            encoded = base64.b64encode(data[offset : offset + CHUNK]).decode()
+            self.tell("write_file", path=path, data=encoded, append=append or offset > 0)
+
+    def mount_cd(self, label_file: str, label: str) -> str:
+        """Where the guest reads the CD. The first tries after a change of disc can fail."""
+        for _ in Deadline(PATIENCE).tries(every=0.2):
+            folder: str | None = self.ask(str | None, "mount_cd", name=label_file, label=label)
+            if folder:
+                return folder
+        raise GuestError(f"the guest could not read the data-link CD within {PATIENCE} s")
+
+    def _forget(self, run: str, kill: bool) -> None:
+        try:
+            self.tell("forget_run", run=run, kill=kill, timeout=5)
+        except Silent:
+            return  # the guest went down, and took the run with it

@@ -1,0 +1,83 @@
+"""What an agent's answers must look like."""
+
+import re
+import signal
+from typing import Literal
+
+from reconciler.document.fields import Value
+
+INTERPRETERS = re.compile(
+    r"(python|pypy|perl|ruby|wish|tclsh|node|lua|php|java|mono|wine|(ba|da|z|k)?sh)w?[\d.]*(\.exe)?"
+)
+
+
+class Pong(Value):
+    contract: int
+    boot: str
+
+
+class Process(Value):
+    pid: int
+    parent: int
+    name: str
+    argv: tuple[str, ...]
+
+    def is_called(self, name: str) -> bool:
+        """By its program's name or, for an interpreter, its script's. Merely mentioning a name is not enough."""
+        words = [_base_name(argument) for argument in self.argv if not argument.startswith("-")]
+        scripted = words and INTERPRETERS.fullmatch(words[0]) and "-c" not in self.argv[1:2]
+        return _base_name(name) in (self.name.casefold(), *words[: 2 if scripted else 1])
+
+
+def _base_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1].casefold()
+
+
+class RunStatus(Value):
+    spawned: bool = True
+    error: str | None = None
+    exit_code: int | None = None
+    """Of the launched process; negative for a signal."""
+    seconds: float = 0
+    starts: int = 1
+    processes: tuple[Process, ...]
+    """The launched process and its descendants."""
+    stdout: str = ""
+    stderr: str = ""
+    """The last few kilobytes. The files have it all."""
+    stdout_file: str = ""
+    stderr_file: str = ""
+
+    @property
+    def alive(self) -> bool:
+        return bool(self.processes)
+
+    @property
+    def ended(self) -> bool:
+        """Whether the launched process is gone, whatever it left running."""
+        return not self.spawned or self.exit_code is not None
+
+    def ending(self, program: str) -> str:
+        """How it ended, with its own last words."""
+        if not self.spawned:
+            return f"{program} could not be started: {self.error}"
+        if self.exit_code is None:
+            return f"{program} is no longer running"
+        how = f"exited with code {self.exit_code}"
+        if -self.exit_code in set(signal.Signals):
+            how = f"was killed by {signal.Signals(-self.exit_code).name}"
+        last = (self.stderr.strip() or self.stdout.strip()).rpartition("\n")[2][-300:]
+        return f"{program} {how} after {self.seconds:.1f} s" + (f": {last}" if last else "")
+
+
+class FileInfo(Value):
+    name: str
+    kind: Literal["file", "folder", "link", "other"]
+    size: int
+    modified: int
+    mode: int
+
+
+class Window(Value):
+    title: str
+    dialog: bool

@@ -1,0 +1,61 @@
+"""The folder that holds what belongs to one host, and the settings that go with it."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from reconciler.document.fields import GIB, parse_size
+from reconciler.errors import InvalidInput
+from reconciler.fixity import Digests
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    drives: Path
+    libvirt_uri: str | None = None
+    """A session daemon to use in place of the home's private one."""
+    checkpoint_budget: int = 2 * GIB
+    """For each artwork."""
+
+    @classmethod
+    def locate(cls, path: Path | None = None, libvirt_uri: str | None = None) -> "Home":
+        """The home that the arguments name, or else the environment. Nothing is created."""
+        data = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
+        root = Path(path or os.environ.get("RECONCILE_HOME") or data / "reconcile").expanduser().resolve()
+        drives = Path(os.environ.get("RECONCILE_DRIVES") or root / "drives").expanduser().resolve()
+        try:
+            budget = parse_size(os.environ.get("RECONCILE_CHECKPOINT_BUDGET") or cls.checkpoint_budget)
+        except ValueError as error:
+            raise InvalidInput(f"RECONCILE_CHECKPOINT_BUDGET {error}") from None
+        return cls(root, drives, libvirt_uri or os.environ.get("RECONCILE_LIBVIRT_URI") or None, budget)
+
+    @property
+    def id(self) -> str:
+        """Tells this home's machines from another's where both use one daemon."""
+        return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:8]
+
+    @property
+    def goldens(self) -> Path:
+        return self.path / "goldens"
+
+    @property
+    def tools(self) -> Path:
+        return self.path / "tools"
+
+    @property
+    def machines(self) -> Path:
+        return self.path / "machines"
+
+    @property
+    def cache(self) -> Path:
+        return self.path / "cache"
+
+    @cached_property
+    def digests(self) -> Digests:
+        return Digests(self.cache / "digests")
+
+    def create(self) -> None:
+        (self.cache / "digests").mkdir(parents=True, exist_ok=True)

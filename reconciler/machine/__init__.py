@@ -1,0 +1,1 @@
+"""The virtual machine: libvirt, QEMU and the disks. No other package imports libvirt."""

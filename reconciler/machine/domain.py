@@ -1,0 +1,222 @@
+"""One artwork's libvirt domain. Every verb can be repeated, and none touches a domain without our mark."""
+
+import contextlib
+from pathlib import Path
+from xml.etree.ElementTree import Element, fromstring
+
+import libvirt
+
+from reconciler import files
+from reconciler.errors import HostError, NotConverged, Transient
+from reconciler.machine import definition, overlays, qcow
+from reconciler.machine.definition import OURS, element, text_of
+from reconciler.machine.folder import SYSTEM_DISK, MachineFolder
+from reconciler.machine.hypervisor import Hypervisor, asking
+from reconciler.machine.values import Build, Discs, Power, Seen, Snapshot, foreign_domain
+
+
+class Unloadable(HostError):
+    """QEMU will not resume a snapshot, as after some upgrades or a move to another processor."""
+
+
+class Domain:
+    def __init__(self, hypervisor: Hypervisor, name: str) -> None:
+        self.hypervisor = hypervisor
+        self.folder = MachineFolder(hypervisor.home, name)
+        self.name = self.folder.domain_name
+
+    def see(self) -> Seen | None:
+        with asking(f"look at {self.name}"):
+            if (handle := self._find()) is None:
+                return None
+            power = _power(handle)
+            now = fromstring(handle.XMLDesc())
+            defined = fromstring(handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE)) if handle.isPersistent() else None
+        discs = definition.discs_in(now)
+        system = next((path.parent for path in discs.values() if path.name == SYSTEM_DISK), None)
+        in_folder = system is not None and system.parent == self.folder.path and system.name.isdecimal()
+        mark = self._mark(now)
+        return Seen(
+            name=self.name,
+            ours=mark is not None,
+            power=power,
+            defined=None if defined is None else definition.read(defined),
+            live=definition.read(now) if power in ("running", "paused") else None,
+            build=int(system.name) if system and in_folder else None,
+            stamp=mark.get("stamp") if mark is not None else None,
+            discs={
+                target: path.name
+                for target, path in discs.items()
+                if path.name != SYSTEM_DISK and path.parent.parent == self.folder.path
+            },
+        )
+
+    def handle(self) -> libvirt.virDomain:
+        with asking(f"look at {self.name}"):
+            handle = self._find()
+            if handle is None:
+                raise NotConverged(f"{self.folder.name} has no machine; run `reconcile apply` on its manifest")
+            if self._mark(fromstring(handle.XMLDesc())) is None:
+                raise NotConverged(foreign_domain(self.name))
+        return handle
+
+    def power(self) -> Power:
+        with asking(f"look at {self.name}"):
+            return "off" if self._find() is None else _power(self.handle())
+
+    def running_build(self) -> Build | None:
+        """What we started it from, which it remembers even if its folder is gone."""
+        with asking(f"look at {self.name}"):
+            mark = self._mark(fromstring(self.handle().XMLDesc()))
+        return Build.model_validate_json(mark.attrib["build"]) if mark is not None and "build" in mark.attrib else None
+
+    def define(self, build: Build, discs: Discs) -> None:
+        """Write the definition, and have libvirt list the snapshots of this build and of no other."""
+        with asking(f"define {self.name}"):
+            if self._find() is not None:
+                self.handle()
+            handle = self.hypervisor.connection().defineXML(text_of(definition.domain(self.folder, build, discs)))
+            records = {record.name: record for record in overlays.records(self.folder.build(build.number))}
+            listed = set(handle.snapshotListNames())
+            for name in filter(Snapshot.is_ours, listed - records.keys()):
+                handle.snapshotLookupByName(name).delete(libvirt.VIR_DOMAIN_SNAPSHOT_DELETE_METADATA_ONLY)
+            for name in records.keys() - listed:
+                self._register(build, records[name])
+
+    def boot(self, build: Build, discs: Discs, stamp: str) -> None:
+        with asking(f"start {self.name}"):
+            self.hypervisor.connection().createXML(text_of(definition.domain(self.folder, build, discs, stamp)))
+
+    def revert(self, build: Build, snapshot: Snapshot, stamp: str) -> None:
+        """From off. The caller has seen that the disks hold the snapshot: asking for one they lack kills QEMU."""
+        self.define(build, snapshot.discs)
+        try:
+            with asking(f"revert to {snapshot.name}"):
+                self.handle().revertToSnapshot(
+                    self._register(build, snapshot, stamp), libvirt.VIR_DOMAIN_SNAPSHOT_REVERT_FORCE
+                )
+        except Transient:
+            raise
+        except HostError as error:
+            raise Unloadable(str(error)) from None
+        with asking(f"list {snapshot.name}"):
+            self._register(build, snapshot)  # a revert by anyone else must not bear our stamp
+
+    def try_starting(self, build: Build, discs: Discs) -> None:
+        """See that QEMU can be started at all. The guest is never let run."""
+        with asking(f"start {self.name}"):
+            xml = text_of(definition.domain(self.folder, build, discs, stamp="trial"))
+            self.hypervisor.connection().createXML(xml, libvirt.VIR_DOMAIN_START_PAUSED).destroy()
+
+    def power_off(self) -> None:
+        self.folder.witness.unlink(missing_ok=True)
+        with asking(f"power {self.name} off"):
+            if self._find() is None:
+                return
+            if (handle := self.handle()).isActive():
+                handle.destroy()
+            elif handle.hasManagedSaveImage():
+                handle.managedSaveRemove()
+
+    def pause(self) -> None:
+        with asking(f"pause {self.name}"):
+            self.handle().suspend()
+
+    def unpause(self) -> None:
+        with asking(f"let {self.name} go on"):
+            handle = self.handle()
+            if not handle.isActive():
+                handle.create()
+            if handle.state()[0] == libvirt.VIR_DOMAIN_PMSUSPENDED:
+                handle.pMWakeup()
+            elif handle.state()[0] != libvirt.VIR_DOMAIN_RUNNING:
+                handle.resume()
+
+    def press_reset(self) -> None:
+        with asking(f"reset {self.name}"):
+            self.handle().reset()
+
+    def insert(self, build: Build, target: str, disc: str | None) -> None:
+        """Change a running guest's disc, even if the guest has locked the tray."""
+        flags = libvirt.VIR_DOMAIN_AFFECT_LIVE | libvirt.VIR_DOMAIN_DEVICE_MODIFY_FORCE
+        with asking(f"change the disc in {target} of {self.name}"):
+            handle = self.handle()
+            flags |= libvirt.VIR_DOMAIN_AFFECT_CONFIG if handle.isPersistent() else 0
+            # libvirt does nothing when asked for the file that it has, even if that lies in an open tray.
+            for each in dict.fromkeys([None, disc]):
+                handle.updateDeviceFlags(text_of(definition.drive(self.folder, build, target, each)), flags)
+
+    def save_state(self, name: str) -> None:
+        """Write memory and disks into the overlays, with no record anywhere else."""
+        with asking(f"take the snapshot {name}"):
+            xml = text_of(element("domainsnapshot", element("name", text=name)))
+            self.handle().snapshotCreateXML(xml, libvirt.VIR_DOMAIN_SNAPSHOT_CREATE_NO_METADATA)
+
+    def take_snapshot(self, build: Build, snapshot: Snapshot) -> None:
+        """The record comes last: until it exists, the snapshot is debris."""
+        self.save_state(snapshot.name)
+        files.write_text(overlays.record_of(self.folder.build(build.number), snapshot.name), snapshot.model_dump_json())
+        with asking(f"list {snapshot.name}"):
+            self._register(build, snapshot)
+
+    def delete_snapshot(self, build: Build, name: str) -> None:
+        path = self.folder.build(build.number)
+        overlays.record_of(path, name).unlink(missing_ok=True)
+        seen = self.see()
+        with asking(f"delete the snapshot {name}"):
+            if seen and seen.live and seen.build == build.number and name in _held(path / SYSTEM_DISK):
+                self._register(build, Snapshot(name=name, role="checkpoint", key="", discs=seen.discs)).delete()
+                return
+            if seen and name in self.handle().snapshotListNames():
+                self.handle().snapshotLookupByName(name).delete(libvirt.VIR_DOMAIN_SNAPSHOT_DELETE_METADATA_ONLY)
+        if not (seen and seen.live and seen.build == build.number):
+            for disk in path.glob("*.qcow2"):
+                if name in _held(disk):
+                    qcow.delete_snapshot(disk, name)
+
+    def remove(self) -> None:
+        """The domain, and every file that belongs to it."""
+        self.power_off()
+        with asking(f"remove {self.name}"):
+            if self._find() is not None:
+                flags = libvirt.VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA
+                self.handle().undefineFlags(flags)
+        private = self.folder.home.path / "libvirt"
+        kept = (
+            f"lanes/{self.folder.witness.stem}.*",
+            f"cache/libvirt/qemu/log/{self.name}.log",
+            f"c/libvirt/qemu/snapshot/{self.name}",
+        )
+        for path in (self.folder.path, *(path for pattern in kept for path in private.glob(pattern))):
+            files.remove(path)
+
+    def _register(self, build: Build, snapshot: Snapshot, stamp: str | None = None) -> libvirt.virDomainSnapshot:
+        handle = self.handle()
+        with contextlib.suppress(libvirt.libvirtError):  # libvirt refuses to change much in one that it has
+            handle.snapshotLookupByName(snapshot.name).delete(libvirt.VIR_DOMAIN_SNAPSHOT_DELETE_METADATA_ONLY)
+        xml = text_of(definition.snapshot(self.folder, build, snapshot, stamp))
+        return handle.snapshotCreateXML(xml, libvirt.VIR_DOMAIN_SNAPSHOT_CREATE_REDEFINE)
+
+    def _find(self) -> libvirt.virDomain | None:
+        if not self.hypervisor.may_have_domains:
+            return None
+        try:
+            return self.hypervisor.connection().lookupByName(self.name)
+        except libvirt.libvirtError as error:
+            if error.get_error_code() == libvirt.VIR_ERR_NO_DOMAIN:
+                return None
+            raise
+
+    def _mark(self, domain: Element) -> Element | None:
+        mark = domain.find(f"metadata/{{{OURS}}}artwork")
+        return mark if mark is not None and mark.get("home") == self.folder.home.id else None
+
+
+def _held(disk: Path) -> dict[str, int]:
+    return qcow.snapshots(disk) or {}
+
+
+def _power(handle: libvirt.virDomain) -> Power:
+    if not handle.isActive():
+        return "saved" if handle.hasManagedSaveImage() else "off"
+    return "running" if handle.state()[0] == libvirt.VIR_DOMAIN_RUNNING else "paused"

@@ -1,0 +1,77 @@
+"""Where one artwork's machine keeps its files.
+
+    machines/NAME/discs/         read-only images, named by content
+    machines/NAME/0007/          build 7: build.json, its overlays, and a record of each snapshot
+
+Overlays name their backing files by relative path, so a home can be moved.
+"""
+
+import hashlib
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from reconciler.errors import HostError
+from reconciler.home import Home
+
+SYSTEM_DISK = "system.qcow2"
+
+
+def short_path(home: Home) -> Path:
+    """A short name for the home's `libvirt` folder: a socket's path must end within 107 bytes."""
+    return Path(f"/tmp/reconcile-{os.getuid()}") / home.id
+
+
+def make_short_path(home: Home) -> Path:
+    """Only a link lives in /tmp, so a cleaning there costs nothing."""
+    link, real = short_path(home), home.path / "libvirt"
+    link.parent.mkdir(mode=0o700, exist_ok=True)
+    info = link.parent.lstat()
+    if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.getuid() or info.st_mode & 0o077:
+        raise HostError(f"{link.parent} is not a folder that only you can open; have it removed")
+    real.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (real / "lanes").mkdir(exist_ok=True)
+    try:
+        link.symlink_to(real)
+    except FileExistsError:
+        if link.readlink() != real:
+            raise HostError(f"{link} belongs to the home {link.readlink().parent}; choose another home") from None
+    return link
+
+
+@dataclass(frozen=True)
+class MachineFolder:
+    home: Home
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return self.home.machines / self.name
+
+    @property
+    def domain_name(self) -> str:
+        return f"{self.name}-{self.home.id}"
+
+    @property
+    def discs(self) -> Path:
+        return self.path / "discs"
+
+    @property
+    def witness(self) -> Path:
+        """Made by QEMU whenever someone other than reconcile starts the domain."""
+        return self.lane(0).with_suffix(".started")
+
+    def build(self, number: int) -> Path:
+        return self.path / f"{number:04}"
+
+    def numbers(self) -> list[int]:
+        return sorted(int(path.name) for path in self.path.glob("[0-9]*") if path.name.isdecimal())
+
+    def disc(self, number: int, name: str) -> Path:
+        """An overlay belongs to one build; what is only read is shared by all."""
+        return (self.build(number) if name.endswith(".qcow2") else self.discs) / name
+
+    def lane(self, index: int) -> Path:
+        """The socket of one of the agent's serial channels."""
+        return short_path(self.home) / "lanes" / f"{hashlib.sha256(self.name.encode()).hexdigest()[:16]}.{index}"

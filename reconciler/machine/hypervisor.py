@@ -1,0 +1,70 @@
+"""The connection to libvirt, and its errors in our terms."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
+
+import libvirt
+
+from reconciler import programs
+from reconciler.errors import HostError, InvalidInput, Transient
+from reconciler.home import Home
+from reconciler.machine import acceleration, daemon
+from reconciler.machine.folder import make_short_path
+from reconciler.machine.values import Accelerator
+
+DOMAIN_TYPES: dict[Accelerator, str] = {"kvm": "kvm", "emulation": "qemu"}
+
+libvirt.registerErrorHandler(lambda _context, _error: None, None)  # or it prints what it also raises
+
+
+@contextmanager
+def asking(what: str) -> Iterator[None]:
+    """Turn libvirt's errors into ours. `what` completes "libvirt could not"."""
+    try:
+        yield
+    except libvirt.libvirtError as error:
+        lost = error.get_error_domain() == libvirt.VIR_FROM_RPC
+        kind = Transient if lost or error.get_error_code() == libvirt.VIR_ERR_OPERATION_TIMEOUT else HostError
+        raise kind(f"libvirt could not {what}: {error.get_error_message()}; run `reconcile doctor`") from None
+
+
+class Hypervisor:
+    """Connects when first asked, and again if the daemon has gone. Threads may share one."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.uri = daemon.uri(home)
+        self._connection: libvirt.virConnect | None = None
+        self._lock = threading.Lock()
+        parts = urlsplit(self.uri)
+        if parts.scheme not in ("qemu", "qemu+unix") or parts.netloc or parts.path != "/session":
+            raise InvalidInput(
+                f"{self.uri} is not a local session; use qemu:///session, or leave RECONCILE_LIBVIRT_URI unset. "
+                "A system daemon changes the owner of disk images, and a remote one cannot see them."
+            )
+
+    @property
+    def may_have_domains(self) -> bool:
+        return bool(self.home.libvirt_uri) or daemon.has_ever_run(self.home)
+
+    def connection(self) -> libvirt.virConnect:
+        with self._lock, asking(f"connect to {self.uri}"):
+            if self._connection is None or not self._connection.isAlive():
+                (make_short_path if self.home.libvirt_uri else daemon.ensure_running)(self.home)
+                self._connection = libvirt.open(self.uri)
+            return self._connection
+
+    def versions(self) -> dict[str, str]:
+        with asking("tell its version"):
+            numbers = {"libvirt": self.connection().getLibVersion(), "qemu": self.connection().getVersion()}
+        return {name: f"{n // 1000000}.{n // 1000 % 1000}.{n % 1000}" for name, n in numbers.items()}
+
+    def chipset(self, accelerator: Accelerator) -> str:
+        """The exact machine type that `pc` stands for today, which later QEMUs go on offering."""
+        emulator = programs.find(acceleration.EMULATOR)
+        with asking(f"use {emulator} with {accelerator}"):
+            xml = self.connection().getDomainCapabilities(emulator, "x86_64", "pc", DOMAIN_TYPES[accelerator])
+        return ElementTree.fromstring(xml).findtext("machine", "pc")

@@ -1,0 +1,145 @@
+"""What a machine is made from and what can be seen of it, as plain values."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from reconciler import fixity
+from reconciler.catalog.carriers import Kind
+from reconciler.catalog.goldens import DiskBus, PointerDevice, Sound, Video
+from reconciler.document.fields import Size, Value
+
+DATA_LINK = "hdd"
+"""The drive that holds the data-link CD."""
+
+Accelerator = Literal["kvm", "emulation"]
+Power = Literal["off", "running", "paused", "saved"]
+"""Saved: its memory was written out, as libvirt may do when the host shuts down."""
+
+Discs = dict[str, str]
+"""The name of the file in each drive but the system disk. A name starts with its label and a dot."""
+
+
+def label_of(disc: str) -> str:
+    """What a disc is, whichever file carries it: an original's SHA-256, or a data-link CD's key."""
+    return disc.partition(".")[0]
+
+
+def foreign_domain(name: str) -> str:
+    return f"libvirt has a domain {name} without this home's mark, which is never touched; rename or undefine it"
+
+
+class Slot(Value):
+    """A drive for the artwork's own carriers."""
+
+    target: str
+    kind: Kind
+    original: str | None = None
+    """The SHA-256 of what is in it at the first boot."""
+    boot: bool = False
+
+
+class Blueprint(Value):
+    """All that is fixed when a golden is cloned. Its key starts the chain."""
+
+    golden: str
+    memory: Size
+    cpus: int
+    cpu: str
+    disk_bus: DiskBus
+    video: Video
+    sound: Sound
+    pointer: PointerDevice
+    lanes: int = 0
+    start_date: datetime | None = None
+    slots: tuple[Slot, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return fixity.key(self.model_dump(mode="json", exclude_defaults=True))
+
+
+class Build(Value):
+    """One clone. It keeps the accelerator and chipset that it began with, which its snapshots need."""
+
+    format: Literal[1] = 1
+    number: int
+    blueprint: Blueprint
+    accelerator: Accelerator
+    chipset: str
+    discs: Discs
+
+
+class Snapshot(Value):
+    format: Literal[1] = 1
+    name: str
+    role: Literal["checkpoint", "ready", "rescue"]
+    key: str
+    discs: Discs
+    size: int = 0
+
+    @staticmethod
+    def name_for(title: str, key: str) -> str:
+        """Never one that was used before: QEMU would keep both, or replace the old before the new exists."""
+        return f"{title}-{key[:12]}-{secrets.token_hex(2)}"
+
+    @staticmethod
+    def title_of(name: str) -> str:
+        return name.rsplit("-", 2)[0]
+
+    def label_in(self, drive: str) -> str | None:
+        return label_of(self.discs[drive]) if drive in self.discs else None
+
+    @staticmethod
+    def is_ours(name: str) -> bool:
+        return re.fullmatch(r".+-[0-9a-f]{12}-[0-9a-f]{4}", name) is not None
+
+
+class Definition(Value):
+    """The fields of a libvirt domain that are ours to keep. libvirt adds and rewrites others."""
+
+    accelerator: str
+    chipset: str
+    memory: Size
+    cpus: int
+    cpu: str
+    clock: str
+    drives: dict[str, str]
+    devices: tuple[str, ...]
+
+    def runs_as(self, other: "Definition") -> bool:
+        """Equality for a running domain, whose clock libvirt restates as an offset."""
+        return self == other.model_copy(update={"clock": self.clock})
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """A build whose disks are all there."""
+
+    build: Build
+    definition: Definition
+    """What its domain should look like."""
+    snapshots: tuple[Snapshot, ...] = ()
+    """Those that can be reverted to: present in every disk, and with every disc that they need."""
+    debris: tuple[str, ...] = ()
+    """Snapshots of ours that cannot."""
+    has_foreign_snapshots: bool = False
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A libvirt domain."""
+
+    name: str
+    ours: bool
+    power: Power
+    defined: Definition | None
+    """Nothing, for one that was undefined while it ran."""
+    live: Definition | None
+    build: int | None
+    """The build whose disk it uses."""
+    stamp: str | None
+    """What we marked it with at this start. One that someone else started has none."""
+    discs: Discs

@@ -1,0 +1,1 @@
+"""An artwork's manifest: its models, and loading it against the catalogs."""

@@ -1,0 +1,95 @@
+"""What a healthy run looks like: the manifest's `gate`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from reconciler.catalog.steps import Pixel
+from reconciler.document.fields import Dimensions, Duration, ExistingFile, Model, Phrase, Several
+
+NO_POSITIVE_SIGN = (
+    "the gate asks for no sign of the work itself, so an empty desktop could pass it; "
+    "add process, exit_code, screen.shows, screen.moving, screen.matches or `sound: audible`"
+)
+
+
+def _has_letters(phrase: str) -> str:
+    if not any(char.isalnum() for char in phrase):
+        raise ValueError("must have a letter or a digit in it, since punctuation is not compared")
+    return phrase
+
+
+Phrases = Several[Annotated[Phrase, AfterValidator(_has_letters)]]
+
+
+class Match(Model):
+    shorthand = "frame"
+    frame: ExistingFile = Field(description="A picture of the whole screen, as `screen shot` saves it.")
+    ignore: tuple[tuple[Pixel, Pixel, Pixel, Pixel], ...] = Field(
+        (), description="Regions that may differ, each as [x, y, width, height]."
+    )
+    tolerance: float = Field(0, ge=0, lt=1, description="The share of the other pixels that may differ.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _percent(cls, data: Any) -> Any:
+        if isinstance(data, dict) and str(data.get("tolerance")).endswith("%"):
+            number = data["tolerance"].rstrip("% ")
+            return data | {"tolerance": f"{number}e-2"}
+        return data
+
+    @model_validator(mode="after")
+    def _is_a_picture(self, info: ValidationInfo) -> Self:
+        if info.context:
+            from PIL import Image
+
+            try:
+                with Image.open(self.frame) as picture:
+                    picture.verify()
+            except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+                raise ValueError(f"names {self.frame.name}, which is no picture; use `screen shot`") from None
+        return self
+
+
+class Screen(Model):
+    painting: bool | None = Field(None, description="Something is drawn that was not there before the launch.")
+    moving: bool | None = Field(None, description="The picture keeps changing; if false, it stays still.")
+    shows: Phrases = Field((), description="Text that is on the screen, all at once.")
+    never_shows: Phrases = Field((), description="Text that fails the gate on sight.")
+    allows: Phrases = Field((), description="Known error phrases that this work shows on purpose, or `all`.")
+    matches: Match | None = None
+    size: Dimensions | None = None
+
+
+class Lines(Model):
+    shows: Phrases = ()
+    never_shows: Phrases = ()
+
+
+class Gate(Model):
+    within: Annotated[Duration, Field(gt=0)] = Field(60, description="How long the work has to come right.")
+    holds: Annotated[Duration, Field(ge=1)] = Field(3, description="How long it must then stay right.")
+    process: Phrase | None = Field(None, description="The launched program, or one that it starts.")
+    exit_code: int | None = Field(None, description="For a work that ends by design.")
+    screen: Screen = Screen()
+    windows: Lines = Field(Lines(), description="Text in the titles of open windows and dialogs.")
+    log: Lines = Field(Lines(), description="Text in the guest's own log.")
+    sound: Literal["audible", "silent"] | None = None
+    signoff: Literal["none", "required"] = Field("none", description="Wait for a person's `approve`.")
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.process and self.exit_code is not None:
+            raise ValueError("has both process and exit_code, but a work either stays up or ends; keep one")
+        return self
+
+    @property
+    def has_positive_sign(self) -> bool:
+        """Whether it asks for anything that an empty desktop could not give."""
+        screen = self.screen
+        on_screen = screen.shows or screen.moving or screen.matches
+        return bool(self.process or self.exit_code is not None or on_screen or self.sound == "audible")
+
+    def capabilities(self) -> set[str]:
+        wanted = {"windows": self.windows, "log": self.log}
+        return {capability for capability, lines in wanted.items() if lines != Lines()}

@@ -1,0 +1,109 @@
+"""From the paths on a command line to specs, or else to every problem in all of them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from reconciler.catalog.shelves import Catalog, Pinned, workspace_of
+from reconciler.document.checking import Problem, Problems, check, refusal
+from reconciler.document.reading import Document, read, yaml_files
+from reconciler.errors import InvalidInput
+from reconciler.fixity import Digests
+from reconciler.manifest.models import Manifest
+from reconciler.manifest.rules import RULES
+from reconciler.manifest.spec import Spec
+from reconciler.manifest.treatments import Expansion
+
+
+class Loader:
+    def __init__(self, digests: Digests, pinned: Callable[[str], Pinned] = lambda name: Pinned()) -> None:
+        """`pinned` gives the entries that an artwork of some name keeps to."""
+        self._digests = digests
+        self._pinned = pinned
+        self._catalogs: dict[Path, Catalog] = {}
+
+    def load_all(self, paths: Iterable[Path]) -> list[Spec]:
+        problems: list[str] = []
+        specs = []
+        names: dict[str, str] = {}
+        for path in _manifest_files(paths, problems):
+            try:
+                document = read(path)
+                problems += _claim_name(document, names)
+                specs.append(self._join(document))
+            except InvalidInput as error:
+                problems += error.problems
+        if problems:
+            raise InvalidInput(*problems)
+        return specs
+
+    def _join(self, document: Document) -> Spec:
+        folder = document.path.parent.absolute()
+        manifest, problems = _sound_part(document, folder)
+        unsound = {problem.location[0] for problem in problems if problem.location}
+        if manifest is None or "base" in unsound:
+            raise refusal(document, problems)
+        workspace = workspace_of(folder)
+        catalog = self._catalogs.setdefault(workspace, Catalog.of(workspace)).with_pinned(self._pinned(manifest.name))
+        if unknown := catalog.goldens.unknown(manifest.base):
+            raise refusal(document, [*problems, Problem(("base",), unknown)])
+        try:
+            golden = catalog.goldens.get(manifest.base)
+            for rule, parts in RULES.items():
+                problems += () if parts & unsound else rule(manifest, golden)
+            expansion = Expansion(manifest, folder, catalog, self._digests)
+            if not unsound & {"artwork", "helpers"}:
+                _expand(expansion, manifest)
+        except InvalidInput as in_catalog:
+            raise InvalidInput(*refusal(document, problems).problems, *in_catalog.problems) from None
+        if problems or expansion.problems or document.problems:
+            raise refusal(document, [*problems, *expansion.problems])
+        helpers, treatments = tuple(expansion.helpers.values()), tuple(expansion.treatments)
+        return Spec(document, manifest, catalog, golden, helpers, treatments)
+
+
+def _expand(expansion: Expansion, manifest: Manifest) -> None:
+    for index, helper in enumerate(manifest.helpers):
+        expansion.add_helper(helper, ("helpers", index))
+    for index, use in enumerate(manifest.techniques):
+        expansion.add_technique(use, ("techniques", index))
+
+
+def _sound_part(document: Document, folder: Path) -> tuple[Manifest | None, list[Problem]]:
+    """The manifest without its faulty parts, so that the rest can still be checked."""
+    if document.data is None:
+        return None, [Problem((), "the file is empty; a manifest needs at least version, name and base")]
+    try:
+        return check(Manifest, document.data, folder), []
+    except Problems as found:
+        problems = list(found.problems)
+    if not isinstance(document.data, dict):
+        return None, problems
+    unsound = {problem.location[0] for problem in problems if problem.location}
+    rest: dict[str, Any] = {key: value for key, value in document.data.items() if key not in unsound}
+    try:
+        return check(Manifest, {"version": 1, "name": "unnamed"} | rest, folder), problems
+    except Problems:
+        return None, problems
+
+
+def _claim_name(document: Document, names: dict[str, str]) -> Iterator[str]:
+    name = document.data.get("name") if isinstance(document.data, dict) else None
+    place = document.place(("name",))
+    # Names become folders, and some file systems do not tell cases apart.
+    if isinstance(name, str) and names.setdefault(name.casefold(), place) != place:
+        yield f'{place}: the name "{name}" is taken by {names[name.casefold()]}; give each artwork its own'
+
+
+def _manifest_files(paths: Iterable[Path], problems: list[str]) -> list[Path]:
+    found: dict[Path, Path] = {}
+    for path in paths:
+        try:
+            files = yaml_files(path) if path.is_dir() else [path]
+            found |= {file.resolve(): file for file in files if file.resolve() not in found}
+        except (OSError, RuntimeError) as error:
+            problems.append(f"{path}: cannot be read: {getattr(error, 'strerror', error)}; check the path")
+            continue
+        if not files:
+            problems.append(f"{path}: holds no .yaml or .yml file; name a manifest, or the folder that has them")
+    return list(found.values())

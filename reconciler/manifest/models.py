@@ -1,0 +1,115 @@
+"""The manifest, as the conservator writes it."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, model_validator
+
+from reconciler.catalog.carriers import Carrier
+from reconciler.catalog.goldens import Cpus, DiskBus, Hardware, Memory, Sound, Video
+from reconciler.catalog.techniques import Part, Phase
+from reconciler.document.fields import (
+    Clock,
+    ExistingFile,
+    ExistingPath,
+    Model,
+    Name,
+    Phrase,
+    Several,
+    Sha256,
+    Text,
+    Version,
+    matching,
+)
+from reconciler.manifest.expectations import Gate
+
+Variable = Annotated[str, AfterValidator(matching(r"[^=]+", "a variable's name, without ="))]
+
+
+class About(Model):
+    title: Text | None = None
+    artist: Text | None = None
+    year: Text | None = None
+    notes: Text | None = None
+
+
+class Machine(Model):
+    """Overrides of the golden's hardware hints, and how the machine is kept."""
+
+    memory: Memory | None = None
+    cpus: Cpus | None = None
+    cpu: Name | None = None
+    disk_bus: DiskBus | None = None
+    video: Video | None = None
+    sound: Sound | None = None
+    clock: Clock = Field("live", description="The date that the guest starts at.")
+    network: Literal["off"] = Field("off", description="Guests have no network card.")
+    power: Literal["running", "stopped"] = Field("running", description="Stopped: build, prove, power off.")
+
+    def over(self, hints: Hardware) -> Hardware:
+        return hints.model_copy(update={k: v for k, v in self if k in Hardware.model_fields and v is not None})
+
+    @property
+    def start_date(self) -> datetime | None:
+        return None if self.clock == "live" else self.clock
+
+
+class Entry(Model):
+    shorthand = "path"
+    path: Phrase = Field(description="A file in the source, or the absolute path of a program in the guest.")
+    args: Several[Text] = ()
+    cwd: Text | None = Field(None, description="From the work's folder. Left out: the entry's own folder.")
+    env: dict[Variable, Text] = {}
+
+
+class Medium(Carrier):
+    boot: bool = False
+
+
+class Artwork(Model):
+    source: ExistingPath | None = Field(None, description="A folder or a file. It rides the data-link CD.")
+    entry: Entry | None = Field(None, description="What to launch, from a writable copy in the guest.")
+    media: tuple[Medium, ...] = Field((), description="Original carriers, attached as themselves.")
+
+    @property
+    def parts(self) -> set[Part]:
+        given: dict[Part, object] = {"source": self.source, "entry": self.entry, "media": self.media}
+        return {part for part, value in given.items() if value}
+
+
+class Helper(Model):
+    """A tool's id, or a file with its hash."""
+
+    shorthand = "id"
+    id: Name | None = Field(None, description="With a file: the name that steps know it by.")
+    file: ExistingFile | None = None
+    sha256: Sha256 | None = None
+
+    @model_validator(mode="after")
+    def _is_known_or_described(self) -> "Helper":
+        if (self.file is None) != (self.sha256 is None) or not (self.id or self.file):
+            raise ValueError("must be a tool's id, or have both file and sha256 (`sha256sum` prints it)")
+        return self
+
+
+class Use(Model):
+    shorthand = "use"
+    use: Name = Field(description="A technique's id.")
+    phase: Phase | None = Field(None, description="For a technique that has several.")
+    values: dict[str, Any] = Field({}, alias="with", description="The technique's parameters.")
+
+
+class Manifest(Model):
+    """One artwork, and the machine that it runs on."""
+
+    version: Version
+    name: Name = Field(description="Names the project, its drive and its VM.")
+    about: About = About()
+    labels: dict[str, Text] = {}
+    base: Name = Field(description="A golden's id.")
+    machine: Machine = Machine()
+    artwork: Artwork = Artwork()
+    helpers: Several[Helper] = ()
+    techniques: Several[Use] = ()
+    gate: Gate | None = Field(None, description="What a healthy run looks like.")
+    snapshot: Name = Field("ready", description="The name to freeze the machine under once the gate passes.")

@@ -1,0 +1,69 @@
+"""What must hold between the parts of a manifest, and between it and its golden."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from reconciler.catalog.goldens import Golden
+from reconciler.document.checking import Problem
+from reconciler.errors import suggest
+from reconciler.manifest.models import Manifest
+from reconciler.manifest.spec import guest_path
+
+Rule = Callable[[Manifest, Golden], Iterator[Problem]]
+
+
+def entry_can_be_launched(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
+    entry, source, at = manifest.artwork.entry, manifest.artwork.source, ("artwork", "entry")
+    if entry is None:
+        return
+    path = guest_path(golden, entry.path)
+    if not golden.agent:
+        yield Problem(at, f"{golden.id} has no agent to launch artwork.entry; boot from artwork.media instead")
+    elif path.is_absolute():
+        return
+    elif source is None:
+        yield Problem(at, "artwork.entry is a path in the work, but there is no artwork.source; add it")
+    elif ".." in path.parts:
+        yield Problem(at, "artwork.entry leaves the work's folder; name a file in it, or an absolute path")
+    elif not (os.path.isfile(source / path.as_posix()) if source.is_dir() else str(path) == source.name):  # noqa: PTH113
+        names = [each.name for each in source.iterdir()] if source.is_dir() else [source.name]
+        yield Problem(at, f'artwork.entry "{entry.path}" is not a file in {source}; {suggest(entry.path, names)}')
+
+
+def media_fit_the_machine(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
+    media, at = manifest.artwork.media, ("artwork", "media")
+    kinds = Counter(medium.kind for medium in media)
+    # Of the four IDE places, the data-link CD takes one, and the system disk may take another.
+    room = 2 if manifest.machine.over(golden.hardware).disk_bus == "ide" else 3
+    if kinds["floppy"] > 2 or kinds["cdrom"] + kinds["disk"] > room:
+        limit = f"2 floppies and {room} CDs or disks"
+        yield Problem(at, f"artwork.media has more than the machine's {limit}; use swap_disc steps for the rest")
+    if sum(medium.boot for medium in media) > 1:
+        yield Problem(at, "artwork.media has `boot: true` more than once; a machine boots from one")
+    for index, medium in [(i, m) for i, m in enumerate(media) if m.kind == "floppy"][1:]:
+        if medium.boot:
+            yield Problem((*at, index), "a PC boots only from its first floppy drive; list this one first")
+
+
+def gate_can_be_checked(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
+    gate = manifest.gate
+    if gate is None:
+        return
+    for name, value in (("process", gate.process), ("exit_code", gate.exit_code)):
+        if value is not None and not manifest.artwork.entry:
+            cure = "add one" if golden.agent else f"{golden.id} has no agent, so judge it by its screen"
+            yield Problem(
+                ("gate", name),
+                f"gate.{name} is about the launched work, but there is no artwork.entry; {cure}",
+            )
+    if gate.sound and manifest.machine.over(golden.hardware).sound == "none":
+        yield Problem(("gate", "sound"), "gate.sound needs a sound card; set machine.sound")
+
+
+RULES: dict[Rule, set[str]] = {
+    entry_can_be_launched: {"artwork"},
+    media_fit_the_machine: {"artwork", "machine"},
+    gate_can_be_checked: {"artwork", "machine", "gate"},
+}
+"""Each rule, with the parts of the manifest that must be sound for it to speak."""

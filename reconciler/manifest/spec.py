@@ -1,0 +1,72 @@
+"""A manifest joined to the catalog entries that it names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
+
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.shelves import Catalog
+from reconciler.catalog.steps import Step
+from reconciler.catalog.techniques import Phase, Technique
+from reconciler.catalog.tools import Tool
+from reconciler.document.reading import Document
+from reconciler.manifest.models import Entry, Manifest
+
+
+@dataclass(frozen=True)
+class Numbered:
+    number: str
+    """As the user would count it: `3`, or `3.1` for the first step of the helper that step 3 installs."""
+    step: Step
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """One use of a technique, with its steps filled in for this guest."""
+
+    technique: Technique
+    phase: Phase
+    steps: tuple[Numbered, ...]
+
+    def title_of(self, each: Numbered) -> str:
+        return f"step {each.number} of {self.technique.id} ({each.step.name or each.step.word})"
+
+    def capabilities(self) -> set[str]:
+        return set(self.technique.needs.capabilities).union(*(each.step.verb.capabilities() for each in self.steps))
+
+
+@dataclass(frozen=True)
+class Spec:
+    document: Document
+    manifest: Manifest
+    catalog: Catalog
+    golden: Golden
+    helpers: tuple[Tool, ...]
+    """Those listed and those that a step installs. Their `file` is absolute."""
+    treatments: tuple[Treatment, ...]
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def path(self) -> Path:
+        return self.document.path.absolute()
+
+    def steps(self) -> Iterator[Step]:
+        return (each.step for treatment in self.treatments for each in treatment.steps)
+
+
+def guest_path(golden: Golden, *parts: str) -> PurePath:
+    """A path as the guest writes it. Manifests may use either kind of slash."""
+    kind = PureWindowsPath if golden.os.family in ("windows", "dos") else PurePosixPath
+    return kind(*(part.replace("\\", "/") for part in parts))
+
+
+def entry_point(golden: Golden, entry: Entry) -> PurePath:
+    assert golden.agent
+    return guest_path(golden, golden.agent.work_folder, entry.path)
+
+
+def helper_file(golden: Golden, tool: Tool) -> PurePath:
+    return guest_path(golden, golden.agent.helpers_folder if golden.agent else "", tool.id, tool.file_name)

@@ -1,0 +1,1 @@
+"""What a picture of a screen shows: its pixels and its text."""

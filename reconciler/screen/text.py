@@ -1,0 +1,117 @@
+"""Reading a screen with Tesseract, which was made for paper and needs help with small bitmap fonts."""
+
+import io
+import unicodedata
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from PIL import Image, ImageOps
+
+from reconciler import programs
+from reconciler.screen.pixels import Frame, is_blank
+
+MAX_SIDE = 3200
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+Line = tuple[Word, ...]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The lines that each of several passes found. No one pass finds them all."""
+
+    passes: tuple[tuple[Line, ...], ...] = ()
+
+    @property
+    def lines(self) -> list[str]:
+        texts = (" ".join(word.text for word in line) for lines in self.passes for line in lines)
+        return list({squeeze(text): text for text in texts if squeeze(text)}.values())
+
+    def shows(self, phrase: str) -> bool:
+        return any(_spans([word for line in lines for word in line], phrase) for lines in self.passes)
+
+    def locate(self, phrase: str, *, alone: bool = False) -> tuple[int, int] | None:
+        """The middle of a phrase. One that stands alone, as on a button, beats one in a sentence."""
+        found = [
+            (end - start < len(words), words[start], words[end - 1])
+            for lines in self.passes
+            for line in lines
+            for words in _labels(line)
+            for start, end in _spans(words, phrase)
+        ]
+        in_sentence, first, last = min(found, key=lambda each: (each[0], -each[1].top), default=(True, None, None))
+        if first is None or last is None or (alone and in_sentence):
+            return None
+        return (first.left + last.right) // 2, (first.top + last.bottom) // 2
+
+
+def squeeze(text: str) -> str:
+    """Text without the case, spacing, accents and punctuation that a reader gets wrong."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def contains(text: str, phrase: str) -> bool:
+    return bool(_spans([Word(word, 0, 0, 0, 0) for word in text.split()], phrase))
+
+
+def _spans(words: list[Word], phrase: str) -> list[tuple[int, int]]:
+    """Each run of words that holds the phrase. It must start and end where a word or its punctuation does."""
+    letters, owners, edges = "", list[int](), {0}
+    for index, word in enumerate(words):
+        for char in unicodedata.normalize("NFKD", word.text).casefold() + " ":
+            if char.isalnum():
+                letters += char
+                owners.append(index)
+            elif not unicodedata.combining(char):
+                edges.add(len(letters))
+    wanted = squeeze(phrase)
+    # Spaces get lost too. A long phrase cannot be part of another word by chance, so it needs no edges.
+    free = len(wanted) >= 12
+    return [
+        (owners[at], owners[at + len(wanted) - 1] + 1)
+        for at in range(len(letters) if wanted else 0)
+        if letters.startswith(wanted, at) and (free or {at, at + len(wanted)} <= edges)
+    ]
+
+
+def _labels(line: Line) -> Iterator[list[Word]]:
+    """A line split at gaps wider than a space, as between the buttons of a row."""
+    label: list[Word] = []
+    for word in (word for word in line if squeeze(word.text)):
+        if label and word.left - label[-1].right > 1.5 * max(word.bottom - word.top, 8):
+            yield label
+            label = []
+        label.append(word)
+    yield label
+
+
+def read(frame: Frame) -> Reading:
+    if is_blank(frame):
+        return Reading()
+    grey = ImageOps.autocontrast(frame.convert("L"))
+    scales = {1, max(1, min(3, MAX_SIDE // max(frame.size)))}
+    with ThreadPoolExecutor() as pool:
+        return Reading(tuple(pool.map(lambda scale: _pass(grey, scale), sorted(scales, reverse=True))))
+
+
+def _pass(grey: Image.Image, scale: int) -> tuple[Line, ...]:
+    picture = io.BytesIO()
+    grey.resize((grey.width * scale, grey.height * scale), Image.Resampling.BICUBIC).save(picture, "PPM")
+    arguments = ("stdin", "stdout", "--psm", "11", "--dpi", str(96 * scale), "-c", "tessedit_create_tsv=1")
+    table = programs.run("tesseract", *arguments, stdin=picture.getvalue(), env={"OMP_THREAD_LIMIT": "1"}, timeout=300)
+    lines: dict[tuple[str, ...], list[Word]] = {}
+    for row in (row.split("\t") for row in table.splitlines()[1:]):
+        if len(row) == 12 and row[11].strip():
+            left, top, width, height = (int(number) // scale for number in row[6:10])
+            lines.setdefault(tuple(row[2:5]), []).append(Word(row[11], left, top, left + width, top + height))
+    return tuple(map(tuple, lines.values()))

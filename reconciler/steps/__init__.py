@@ -1,0 +1,1 @@
+"""Acting in a guest: one function for each verb of the step vocabulary."""

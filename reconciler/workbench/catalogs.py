@@ -1,0 +1,108 @@
+"""`golden`, `technique`, `tool` and `schema`: reading the catalogs, and adding to them."""
+
+import io
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from reconciler import events, files, fixity
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.techniques import Technique
+from reconciler.catalog.tools import USUAL_INSTALLS, Tool
+from reconciler.deadline import Deadline
+from reconciler.document.checking import Problems, check
+from reconciler.document.fields import Model, Value
+from reconciler.errors import InvalidInput, suggest
+from reconciler.golden import recipes
+from reconciler.golden.store import Store
+from reconciler.home import Home
+from reconciler.manifest.models import Manifest
+from reconciler.workbench.session import Session
+
+SCHEMAS: dict[str, type[Model]] = {
+    "manifest": Manifest,
+    "golden": Golden,
+    "technique": Technique,
+    "tool": Tool,
+}
+
+
+class Image(Value):
+    """What a golden's or a tool's recipe has made on this host."""
+
+    path: Path
+    sha256: str
+    outdated: bool
+    """The recipe, or the agent, has changed since."""
+
+
+def image_of(home: Home, entry: Golden | Tool) -> Image | None:
+    store = Store.of_goldens(home) if isinstance(entry, Golden) else Store.of_tools(home)
+    built = store.current(entry.id) if entry.recipe else None
+    if built is None:
+        return None
+    return Image(path=store.path(built.sha256), sha256=built.sha256, outdated=built.recipe != recipes.recipe_key(entry))
+
+
+def build_golden(session: Session, id: str, *, again: bool = False) -> Golden:
+    golden, clock = session.catalog().goldens.get(id), Deadline(0)
+    session.home.create()
+    events.emit("started", id, "build-golden", kind="build-golden", reason="it was asked for")
+    recipes.build_golden(session.home, golden, again=again)
+    events.emit("finished", id, "build-golden", kind="build-golden", seconds=round(clock.elapsed, 2))
+    return golden
+
+
+def techniques(session: Session, artwork: str | None = None) -> list[Technique]:
+    """All of them, or those that fit an artwork, given by its name or its manifest."""
+    if artwork is None:
+        return list(session.catalog().techniques)
+    is_path = artwork not in session.names() and Path(artwork).is_file()
+    spec = (session.load([Path(artwork)])[0] if is_path else session.desired_for(session.known(artwork))).spec
+    return [each for each in spec.catalog.techniques if each.fits(spec.golden, spec.manifest.artwork.parts)]
+
+
+def tools(session: Session, runtime: str | None = None) -> list[Tool]:
+    catalog = session.catalog()
+    return catalog.candidates(runtime) if runtime else list(catalog.tools)
+
+
+def add_tool(session: Session, file: Path, described: dict[str, Any], install: Sequence[str]) -> Path:
+    """Copy a file into the workspace's library and write its entry, which is returned."""
+    if not file.is_file():
+        raise InvalidInput(f"{file}: is not a file; name the runtime's installer or archive")
+    catalog, id = session.catalog(), described["id"]
+    steps = [{"run": list(install)}] if install else list(USUAL_INSTALLS.get(file.suffix.lower(), ()))
+    data = {
+        "version": 1,
+        **described,
+        "file": f"{id}/{file.name}",
+        "sha256": fixity.sha256(file),
+        "install": steps,
+    }
+    entry = catalog.workspace / "tools" / f"{id}.yaml"
+    try:
+        problems = list(check(Tool, data, entry.parent).flaws(entry.parent))
+    except Problems as found:
+        problems = list(found.problems)
+    if problems:
+        raise InvalidInput(*(f"the tool's {problem.message}" for problem in problems))
+    target = entry.parent / data["file"]
+    if id in catalog.tools.ids() or (target.exists() and fixity.sha256(target) != data["sha256"]):
+        raise InvalidInput(f'there is already a tool "{id}"; give this one another --id')
+    if not target.exists():
+        with files.atomic(target) as partial:
+            shutil.copy2(file, partial)
+    text = io.StringIO()
+    YAML().dump(data, text)
+    files.write_text(entry, text.getvalue())
+    return entry
+
+
+def schema(name: str) -> dict[str, Any]:
+    if name not in SCHEMAS:
+        raise InvalidInput(f'there is no schema "{name}"; {suggest(name, SCHEMAS)}')
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **SCHEMAS[name].model_json_schema()}

@@ -1,0 +1,100 @@
+"""`plan`, `apply` and `status`, for any number of artworks at once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from reconciler import deadline
+from reconciler.document.fields import Value
+from reconciler.drive.facts import Abandoned
+from reconciler.engine import planner
+from reconciler.engine.loop import Survey, converge, survey
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired
+from reconciler.errors import InvalidInput, ReconcileError, from_os
+from reconciler.manifest.expectations import NO_POSITIVE_SIGN
+from reconciler.workbench import reports
+from reconciler.workbench.reports import ArtworkReport, Report
+from reconciler.workbench.session import Session
+
+LOOKING_JOBS = 8
+
+
+class Valid(Value):
+    name: str
+    manifest: Path
+    warnings: tuple[str, ...]
+
+
+def validate(session: Session, paths: Iterable[Path]) -> list[Valid]:
+    return [
+        Valid(name=want.name, manifest=want.spec.document.path, warnings=tuple(_warnings(want)))
+        for want in session.load(paths)
+    ]
+
+
+def _warnings(want: Desired) -> Iterator[str]:
+    """What is allowed, but will not end well."""
+    yield from planner.missing_capabilities(want)
+    if want.gate and not want.gate.has_positive_sign:
+        yield NO_POSITIVE_SIGN
+
+
+def plan(session: Session, paths: Iterable[Path], *, upgrade: bool = False, rebuild: bool = False) -> Report:
+    wanted = {want.name: want for want in session.load(paths, upgrade=upgrade)}
+
+    def one(site: Site) -> ArtworkReport:
+        look = survey(site, wanted[site.name])
+        if rebuild:
+            have = replace(look.have, ledger=look.have.ledger.after(Abandoned(below=look.have.next_build)))
+            look = Survey(look.want, have, planner.plan(look.want, have))
+        return reports.of_survey(site, look)
+
+    return _for_each([session.site(name) for name in wanted], one, LOOKING_JOBS)
+
+
+def apply(
+    session: Session, paths: Iterable[Path], *, jobs: int, upgrade: bool = False, rebuild: bool = False
+) -> Report:
+    wanted = {want.name: want for want in session.load(paths, upgrade=upgrade)}
+    session.home.create()
+
+    def one(site: Site) -> ArtworkReport:
+        with site.drive.locked():
+            return reports.of_outcome(site, converge(site, wanted[site.name], upgrade=upgrade, rebuild=rebuild))
+
+    return _for_each([session.site(name) for name in wanted], one, jobs)
+
+
+def status(session: Session, names: Sequence[str]) -> Report:
+    """Of the named artworks, or of all that this home has applied."""
+
+    def one(site: Site) -> ArtworkReport:
+        try:
+            return reports.of_survey(site, survey(site, session.desired_for(site)))
+        except InvalidInput as error:  # the command was sound; it is the artwork that is stuck
+            return reports.of_error(site, error).model_copy(update={"error_code": 1})
+
+    return _for_each([session.known(name) for name in names or session.names()], one, LOOKING_JOBS)
+
+
+def _for_each(sites: list[Site], work: Callable[[Site], ArtworkReport], jobs: int) -> Report:
+    """One artwork's failure stops no other."""
+
+    def guarded(site: Site) -> ArtworkReport:
+        try:
+            return work(site)
+        except ReconcileError as error:
+            return reports.of_error(site, error)
+        except OSError as error:
+            return reports.of_error(site, from_os(error))
+
+    if len(sites) == 1:
+        return Report(artworks=(guarded(sites[0]),))
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            return Report(artworks=tuple(pool.map(guarded, sites)))
+        except KeyboardInterrupt:
+            deadline.interrupted.set()
+            raise

@@ -1,0 +1,115 @@
+"""`gate`, `freeze` and `approve`: the ways in which a run comes to be believed."""
+
+import secrets
+from contextlib import suppress
+
+from reconciler.drive import facts
+from reconciler.engine import actions
+from reconciler.engine.acts import act, building, proving, saving
+from reconciler.engine.loop import Outcome, Survey, converge, survey
+from reconciler.engine.observe import observe
+from reconciler.engine.route import is_proven, is_usable, ready_snapshot
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed
+from reconciler.errors import GateFailed, InvalidInput, NotConverged
+from reconciler.workbench import reports
+from reconciler.workbench.reports import Report
+from reconciler.workbench.session import Session
+
+
+def gate(session: Session, name: str) -> Report:
+    """Judge the run afresh. A work that is kept stopped is woken for it."""
+    site = session.known(name)
+    with site.drive.locked():
+        look = survey(site, session.desired_for(site))
+        want, have = look.want, look.have
+        if want.gate and want.stopped and not (look.plan.actions or look.plan.obstacles):
+            return Report(artworks=(reports.of_outcome(site, _wake_and_judge(site, look)),))
+        run = have.position.run
+        on_show = have.machine and have.machine.power == "running" and not have.is_unaccounted_for
+        if not (want.gate and on_show and run and run.key == want.run_key) or look.plan.obstacles:
+            return Report(artworks=(reports.of_survey(site, look),))
+        with suppress(GateFailed):
+            act(actions.RunGate(reason="it was asked for"), site, want, have)
+        return Report(artworks=(reports.of_survey(site, survey(site, want)),))
+
+
+def _wake_and_judge(site: Site, look: Survey) -> Outcome:
+    ready = ready_snapshot(look.want, look.have)
+    overlay = ready and look.have.overlay(ready.build)
+    assert ready and overlay
+    snapshot = next(each for each in overlay.snapshots if each.name == ready.name)
+    act(actions.Revert(overlay.build, snapshot, reason="the gate was asked for"), site, look.want, look.have)
+    return converge(site, look.want)
+
+
+def freeze(session: Session, name: str) -> Report:
+    """Gate the machine as it stands, and make that the ready snapshot."""
+    site = session.known(name)
+    with site.drive.locked():
+        want = session.desired_for(site)
+        _check_can_freeze(want, observe(site, want))
+        saving.account_for(site, observe(site, want))
+        run = _run_to_freeze(site, want, observe(site, want))
+        have = observe(site, want)
+        try:
+            proving.judge(site, want, have, run)
+        except GateFailed:
+            report = reports.of_survey(site, survey(site, want))
+            return Report(artworks=(report.model_copy(update={"error_code": GateFailed.exit_code}),))
+        earlier = have.ledger.ready
+        as_built = (have.position.key, have.position.run) == (want.chain[-1], run) and not have.touched
+        by_hand = not as_built or bool(earlier and earlier.by_hand and earlier.run == run)
+        if not as_built:  # the overlay belongs to the host, and hand work must not be only there
+            saving.save_rescue(site, have, "the state that was frozen by hand", run)
+        saving.take_ready(site, want, have, run, "freeze", by_hand=by_hand)
+        return Report(artworks=(reports.of_outcome(site, converge(site, want)),))
+
+
+def _check_can_freeze(want: Desired, have: Observed) -> None:
+    if want.gate is None:
+        raise NotConverged(
+            f"{want.name} has no gate, and only what has passed one is frozen; add it to {want.spec.path}"
+        )
+    if not (have.machine and have.machine.power == "running"):
+        raise NotConverged(f"{want.name} is not running; `apply` or `rescue restore` starts it")
+    overlay = have.overlay(have.current_build)
+    if not (
+        overlay
+        and is_usable(want, have, overlay)
+        and have.machine.live
+        and have.machine.live.runs_as(overlay.definition)
+    ):
+        raise NotConverged(
+            f"{want.name} is not on the golden and hardware that its manifest gives; see `reconcile plan`"
+        )
+
+
+def _run_to_freeze(site: Site, want: Desired, have: Observed) -> facts.Run:
+    """The launched run if it lives; else the work as a person has started it; else a new launch."""
+    run, agent = have.position.run, site.agent(want.blueprint)
+    if run and not have.pulse.trouble:
+        return run.model_copy(update={"key": want.run_key})
+    if not (agent and want.command and want.gate):
+        return facts.Run(id=secrets.token_hex(8), key=want.run_key)
+    name = want.gate.process or want.command.program
+    if started := [process.pid for process in agent.processes() if process.is_called(name)]:
+        return facts.Run(id=secrets.token_hex(8), key=want.run_key, adopted=min(started))
+    site.record("launch", "freeze found the work not running", facts.Touched())
+    return building.start_run(site, want, have)
+
+
+def approve(session: Session, name: str, by: str, comment: str = "") -> Report:
+    """Sign off the ready snapshot, with the expectations that it has met."""
+    if not by.strip():
+        raise InvalidInput("--by is empty; give the name of the person who has looked at the work")
+    site = session.known(name)
+    with site.drive.locked():
+        look = survey(site, session.desired_for(site))
+        want, ready = look.want, ready_snapshot(look.want, look.have)
+        if not (ready and is_proven(want, look.have) and look.plan.verdict):
+            reasons = "; ".join(reports.of_survey(site, look).gate.reasons) or "it has no ready snapshot"
+            raise NotConverged(f"{name} has no proven snapshot to approve ({reasons}); run `reconcile apply` first")
+        approval = facts.Approved(snapshot=ready.name, expectations=want.expectations, by=by)
+        site.record(f"{by} approved {ready.name}", comment, approval)
+        return Report(artworks=(reports.of_survey(site, survey(site, want)),))

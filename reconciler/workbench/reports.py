@@ -1,0 +1,158 @@
+"""What `plan`, `apply`, `status` and `gate` say of an artwork. Its state is derived here, and only here."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from reconciler.document.fields import Value
+from reconciler.drive.facts import Failed, Suggestion, Verdict
+from reconciler.engine.actions import Action
+from reconciler.engine.changes import Change
+from reconciler.engine.loop import Outcome, Survey, manifest_changes
+from reconciler.engine.route import has_failed, ready_snapshot
+from reconciler.engine.site import Site
+from reconciler.errors import GateFailed, InvalidInput, ReconcileError
+
+State = Literal["converged", "drifted", "blocked", "failed"]
+
+
+class ActionReport(Value):
+    kind: str
+    subject: str
+    reason: str
+    discards: str | None
+    changes: tuple[Change, ...]
+
+
+class GateReport(Value):
+    promotable: bool = False
+    reasons: tuple[str, ...] = ("not checked",)
+    flaky: bool = False
+    """It passed, but had failed the time before with nothing changed."""
+
+
+class ArtworkReport(Value):
+    name: str
+    state: State
+    domain: str
+    drive: Path
+    actions: tuple[ActionReport, ...] = ()
+    gate: GateReport = GateReport()
+    problems: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+    """In the manifest, since it was last applied."""
+    power: str | None = None
+    touched: bool = False
+    snapshot: str | None = None
+    evidence: Path | None = None
+    screenshot: Path | None = None
+    suggestions: tuple[Suggestion, ...] = ()
+    error_code: int = 0
+    """The exit code of the error that stopped the command for this artwork."""
+
+
+class Report(Value):
+    artworks: tuple[ArtworkReport, ...]
+
+    def exit_code(self, *acceptable: State) -> int:
+        """The worst of the artworks'."""
+        return max((max(each.error_code, each.state not in acceptable) for each in self.artworks), default=0)
+
+
+def of_survey(site: Site, look: Survey) -> ArtworkReport:
+    want, have, plan = look.want, look.have, look.plan
+    verdict, failure, unsigned = _verdict(look), _failure(look), _awaits_signoff(look)
+    if plan.obstacles or (unsigned and not plan.actions):
+        state: State = "blocked"
+    elif failure or (verdict and not verdict.passed):
+        state = "failed"
+    else:
+        state = "drifted" if plan.actions else "converged"
+    number = failure.evidence if failure else verdict and verdict.number
+    evidence = site.drive.evidence(number) if number else None
+    ready, finding = ready_snapshot(want, have), failure or verdict
+    reasons = _reasons(look, verdict) + unsigned
+    return ArtworkReport(
+        name=site.name,
+        state=state,
+        domain=site.domain.name,
+        drive=site.drive.path,
+        actions=_actions(plan.actions),
+        gate=GateReport(promotable=not reasons, reasons=reasons, flaky=bool(verdict and verdict.flaky)),
+        problems=(*plan.obstacles, *([failure.problem] if failure else ()), *unsigned),
+        changes=manifest_changes(look),
+        power=have.machine.power if have.machine else None,
+        touched=have.touched,
+        snapshot=ready.name if ready else None,
+        evidence=evidence,
+        screenshot=evidence / "screen.png" if evidence and (evidence / "screen.png").exists() else None,
+        suggestions=finding.suggestions if finding else (),
+    )
+
+
+def of_outcome(site: Site, outcome: Outcome) -> ArtworkReport:
+    """With the actions that were taken, in place of those that are left."""
+    error = outcome.error
+    report = of_survey(site, outcome.last) if outcome.last else of_error(site, error or ReconcileError())
+    report = report.model_copy(update={"actions": _actions(outcome.done), "changes": outcome.changes})
+    if error is None or outcome.last is None:
+        return report
+    problems = (
+        report.problems if isinstance(error, GateFailed) else tuple(dict.fromkeys([*report.problems, str(error)]))
+    )
+    gate = GateReport() if report.gate.promotable else report.gate
+    return report.model_copy(
+        update={"state": "failed", "problems": problems, "gate": gate, "error_code": error.exit_code}
+    )
+
+
+def of_error(site: Site, error: ReconcileError) -> ArtworkReport:
+    invalid = isinstance(error, InvalidInput)
+    return ArtworkReport(
+        name=site.name,
+        state="blocked" if invalid else "failed",
+        domain=site.domain.name,
+        drive=site.drive.path,
+        problems=error.problems if isinstance(error, InvalidInput) else (str(error),),
+        error_code=error.exit_code,
+    )
+
+
+def _verdict(look: Survey) -> Verdict | None:
+    """A failure stands until the manifest changes; a pass, only while its run goes on."""
+    newest = look.have.ledger.verdict
+    return newest if has_failed(look.want, newest) else look.plan.verdict
+
+
+def _failure(look: Survey) -> Failed | None:
+    failure = look.have.position.failure
+    return failure if failure and failure.run_key == look.want.run_key else None
+
+
+def _reasons(look: Survey, verdict: Verdict | None) -> tuple[str, ...]:
+    if look.want.gate is None:
+        return ("the manifest has no gate, so nothing has been proven",)
+    if verdict:
+        return verdict.reasons
+    by_hand = look.have.position.verdict
+    if by_hand and by_hand.passed and by_hand.touched and by_hand.expectations == look.want.expectations:
+        return (f"it passed only as hands had left it; `reconcile freeze {look.want.name}` keeps that state",)
+    why = look.plan.route and look.plan.route.why_not_here
+    return (f"not checked: {why}" if why else "not checked",)
+
+
+def _awaits_signoff(look: Survey) -> tuple[str, ...]:
+    want, approval = look.want, look.have.ledger.approval
+    ready = ready_snapshot(want, look.have)
+    if not (want.gate and want.gate.signoff == "required" and look.plan.verdict):
+        return ()
+    if ready and approval and (approval.snapshot, approval.expectations) == (ready.name, want.expectations):
+        return ()
+    return (f"awaiting sign-off: look at the work, then run `reconcile approve {want.name} --by NAME`",)
+
+
+def _actions(actions: Iterable[Action]) -> tuple[ActionReport, ...]:
+    return tuple(
+        ActionReport(kind=a.kind, subject=a.subject, reason=a.reason, discards=a.discards, changes=a.changes)
+        for a in actions
+    )

@@ -1,0 +1,84 @@
+"""One user at one home, and how a path or a name becomes an artwork."""
+
+import getpass
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from reconciler.catalog.shelves import Catalog, Pinned, workspace_of
+from reconciler.drive.folder import Drive
+from reconciler.engine.loop import desire
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired
+from reconciler.errors import InvalidInput, suggest
+from reconciler.home import Home
+from reconciler.machine.hypervisor import Hypervisor
+from reconciler.manifest.loading import Loader
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user often has no name
+        return f"user {os.getuid()}"
+
+
+@dataclass(frozen=True)
+class Session:
+    home: Home
+    by: str = field(default_factory=_user)
+
+    @cached_property
+    def hypervisor(self) -> Hypervisor:
+        return Hypervisor(self.home)
+
+    def site(self, name: str) -> Site:
+        return Site(self.hypervisor, name, self.by)
+
+    def names(self) -> list[str]:
+        return [drive.name for drive in Drive.all_in(self.home)]
+
+    def known(self, name: str) -> Site:
+        """An artwork that has been applied in this home."""
+        if name not in (names := self.names()):
+            hint = suggest(name, names) if names else "run `reconcile apply` on its manifest first"
+            raise InvalidInput(f'there is no artwork "{name}" in {self.home.drives}; {hint}')
+        return self.site(name)
+
+    def load(self, paths: Iterable[Path], *, upgrade: bool = False) -> list[Desired]:
+        """What the manifests at `paths` ask for, or else every problem in all of them."""
+        loader = Loader(self.home.digests) if upgrade else Loader(self.home.digests, self._pinned)
+        wanted, problems = [], list[str]()
+        for spec in loader.load_all(paths):
+            try:
+                wanted.append(desire(self.site(spec.name), spec, upgrade=upgrade))
+            except InvalidInput as error:
+                problems += error.problems
+        if problems:
+            raise InvalidInput(*problems)
+        return wanted
+
+    def desired_for(self, site: Site) -> Desired:
+        """What an artwork's manifest asks for now. Its drive remembers where that is."""
+        applied = site.drive.applied()
+        if applied is None or not applied.path.is_file():
+            place = f" at {applied.path}" if applied else ""
+            raise InvalidInput(
+                f"the manifest of {site.name} is no longer{place or ' known'}; apply it from where it is now"
+            )
+        [want] = self.load([applied.path])
+        if want.name != site.name:
+            raise InvalidInput(
+                f'{applied.path} now names "{want.name}"; apply it, and destroy {site.name} if it is done with'
+            )
+        return want
+
+    def catalog(self, folder: Path | None = None) -> Catalog:
+        """That of the workspace around `folder`, or around the current one."""
+        return Catalog.of(workspace_of(folder or Path.cwd()))
+
+    def _pinned(self, name: str) -> Pinned:
+        applied = Drive.of(self.home, name).applied()
+        return applied.pinned if applied else Pinned()
