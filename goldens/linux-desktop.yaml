@@ -31,7 +31,7 @@ recipe:
     suite: bookworm
     size: 16GiB
     packages:
-      [alsa-utils, busybox, file, fonts-dejavu-core, kmod, linux-image-amd64, openbox, procps, python3,
+      [alsa-utils, busybox, file, fonts-dejavu-core, kmod, linux-image-amd64, mount, openbox, procps, python3,
        tiny-initramfs, udev, unzip, wmctrl, x11-utils, x11-xserver-utils, xfonts-base, xinit,
        xserver-xorg-core, xserver-xorg-input-evdev]
     boot_modules: [virtio_pci, virtio_blk, ata_piix, ahci, sd_mod, crc32c_generic, ext4]
@@ -48,14 +48,13 @@ recipe:
         127.0.0.1 localhost artwork
       /etc/inittab: |
         ::sysinit:/etc/reconcile/boot
-        ::respawn:/bin/busybox syslogd -n -s 1024 -b 2 -O /var/log/messages
+        ::respawn:/bin/busybox syslogd -n -C512
         ::respawn:/bin/busybox klogd -n -c 1
         ::respawn:/etc/reconcile/desktop
         ::shutdown:/bin/umount -a -r
       /etc/reconcile/boot: |
         #!/bin/sh
         # The disk is never checked: after a power cut, mounting it replays the ext4 journal.
-        mountpoint -q /proc || mount -t proc proc /proc
         mount -o remount,rw,noatime /
         mount -t sysfs sysfs /sys
         mount -t tmpfs -o mode=755 tmpfs /run

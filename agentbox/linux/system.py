@@ -83,7 +83,7 @@ class System:
             with open(path, "rb") as source:
                 source.seek(max(0, os.path.getsize(path) - MAX_OUTPUT))
                 return source.read().decode("utf-8", "replace").splitlines()[-lines:]
-        raise RuntimeError("this guest has neither a journal nor a syslog")
+        return output_of("busybox", "logread").splitlines()[-lines:]
 
     def do_set_clock(self, seconds):
         # type: (float) -> None

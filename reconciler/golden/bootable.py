@@ -12,6 +12,8 @@ from reconciler.errors import HostError
 
 BOOT_START, ROOT_START = 1 * MIB, 64 * MIB
 DISK_ID = "7ec0c11e"
+ROOT_UUID = "7ec0c11e-0000-4000-8000-000000000002"
+"""Fixed, so that the root is found on any kind of disk, and tells nothing of the build."""
 MASTER_BOOT_RECORD = Path("/usr/lib/syslinux/mbr/mbr.bin")
 
 LEFTOVERS = (
@@ -36,13 +38,14 @@ tar --extract --numeric-owner --same-permissions --file system.tar --directory r
 (cd root && rm -f {" ".join(LEFTOVERS)})
 tar --extract --keep-directory-symlink --file additions.tar --directory root
 mv root/boot/linux root/boot/initrd .
-"$2" -q -F -t ext4 -L root -m 0 -E "offset=$3,lazy_itable_init=0,nodiscard" -J size=64 -N 500000 -d root disk.raw "$4"
+"$2" -q -F -t ext4 -U {ROOT_UUID} -m 0 -N 500000 -J size=64 \\
+    -E "offset=$3,lazy_itable_init=0,nodiscard" -d root disk.raw "$4"
 rm -rf root system.tar
 """
 
 
-def make_disk(id: str, recipe: DebianRecipe, system: Path, scratch: Path) -> Path:
-    """A raw disk: a small FAT partition with SYSLINUX and the kernel, then the system on ext4."""
+def make_disk(id: str, recipe: DebianRecipe, scratch: Path) -> Path:
+    """From `system.tar` in `scratch`: a small FAT partition with SYSLINUX and the kernel, then the system on ext4."""
     if not MASTER_BOOT_RECORD.exists():
         raise HostError(f"{MASTER_BOOT_RECORD} is missing; install the package syslinux-common")
     events.emit("progress", id, "making the disk")
@@ -54,12 +57,11 @@ def make_disk(id: str, recipe: DebianRecipe, system: Path, scratch: Path) -> Pat
     table = f"label: dos\nlabel-id: 0x{DISK_ID}\n{BOOT_START // 512},{boot_sectors},e,*\n{ROOT_START // 512},,83\n"
     programs.run("sfdisk", "--quiet", disk, stdin=table.encode())
 
-    system.rename(scratch / "system.tar")
     _write_additions(recipe, scratch / "additions.tar")
     root = (programs.find("mke2fs"), str(ROOT_START), f"{(recipe.size - ROOT_START) // 1024}k")
     programs.run("fakeroot", "sh", "-c", FILL_ROOT, "sh", scratch, *root)
 
-    options = f"root=PARTUUID={DISK_ID}-02 rootfstype=ext4 ro {recipe.kernel_options}"
+    options = f"root=UUID={ROOT_UUID} rootfstype=ext4 ro {recipe.kernel_options}"
     (scratch / "syslinux.cfg").write_text(
         f"DEFAULT linux\nLABEL linux\nKERNEL linux\nINITRD initrd\nAPPEND {options}\n"
     )

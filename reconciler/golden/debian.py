@@ -21,13 +21,12 @@ UNWANTED_DRIVERS = (
 )
 
 
-def bootstrap(id: str, recipe: DebianRecipe, scratch: Path) -> Path:
-    """A tar file of the installed system, with an initramfs for the recipe's drivers."""
+def bootstrap(id: str, recipe: DebianRecipe, system: Path) -> None:
+    """Write a tar file of the installed system, with an initramfs for the recipe's drivers."""
     events.emit("progress", id, f"installing Debian {recipe.suite}; this takes a few minutes")
     excluded = [*UNWANTED, *(f"/lib/modules/*/kernel/drivers/{folder}/*" for folder in UNWANTED_DRIVERS)]
     initramfs = f"mktirfs -o /boot/initrd -m no -M no --include-modules={','.join(recipe.boot_modules)}"
     inside = f"cd /lib/modules && {initramfs} * && cp /boot/vmlinuz-* /boot/linux && passwd --delete root"
-    system = scratch / "system.tar"
     _mmdebstrap(
         id,
         "--variant=apt",
@@ -37,7 +36,6 @@ def bootstrap(id: str, recipe: DebianRecipe, scratch: Path) -> Path:
         recipe.suite,
         system,
     )
-    return system
 
 
 def download(id: str, recipe: DebianPackages, scratch: Path) -> list[Path]:

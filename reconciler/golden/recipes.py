@@ -23,7 +23,8 @@ def build_golden(home: Home, golden: Golden, *, again: bool = False) -> Built:
     def make(scratch: Path) -> Path:
         image = scratch / "image.qcow2"
         if recipe := golden.recipe.debian:
-            disk = bootable.make_disk(golden.id, recipe, debian.bootstrap(golden.id, recipe, scratch), scratch)
+            debian.bootstrap(golden.id, recipe, scratch / "system.tar")
+            disk = bootable.make_disk(golden.id, recipe, scratch)
             programs.run("qemu-img", "convert", "-f", "raw", "-O", "qcow2", disk, image)
         elif golden.recipe.blank:
             programs.run("qemu-img", "create", "-f", "qcow2", image, str(golden.recipe.blank.size))

@@ -50,14 +50,6 @@ class Agent:
             return None
         return pong.boot
 
-    def comes_up(self, within: float, unless: Callable[[], bool]) -> bool:
-        for _ in Deadline(within).tries(every=0.1):
-            if self.boot(timeout=2):
-                return True
-            if unless():
-                break
-        return False
-
     def capabilities(self) -> tuple[str, ...]:
         return self.ask(tuple[str, ...], "capabilities")
 

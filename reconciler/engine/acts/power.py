@@ -4,17 +4,24 @@ import secrets
 import time
 
 from reconciler import events
+from reconciler.catalog.goldens import Pointer
+from reconciler.deadline import Deadline
 from reconciler.drive import facts
 from reconciler.engine import actions
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import NotConverged
+from reconciler.gate.checks import NOTHING_BOOTED
 from reconciler.golden.store import Store
+from reconciler.guest.agent import Agent
 from reconciler.machine import acceleration, overlays
 from reconciler.machine.domain import Unloadable
 from reconciler.machine.values import DATA_LINK, Blueprint, Build, Discs, Snapshot
+from reconciler.screen import text
 
 BOOT_PATIENCE = 600
+READ_EVERY = 40
+"""Seconds between looks at a slow boot, to see whether it has died."""
 
 
 def clone(action: actions.Clone, site: Site, want: Desired, have: Observed) -> None:
@@ -73,13 +80,29 @@ def start(site: Site, build: Build, discs: Discs, snapshot: Snapshot | None, rea
     else:
         site.domain.boot(build, discs, stamp)
     if agent := site.agent(build.blueprint):
-        if not agent.comes_up(BOOT_PATIENCE, unless=lambda: site.domain.power() != "running"):
-            raise NotConverged(
-                f"the guest's agent did not come up (the machine is {site.domain.power()}); "
-                f"look with `reconcile screen shot {site.name}`, and check machine.memory"
-            )
+        _wait_for(agent, site)
         if snapshot and build.blueprint.start_date is None and "set_clock" in agent.capabilities():
             agent.tell("set_clock", seconds=time.time())
+
+
+def _wait_for(agent: Agent, site: Site) -> None:
+    deadline, next_reading = Deadline(BOOT_PATIENCE), READ_EVERY
+    cause = f"its agent did not answer within {BOOT_PATIENCE} s"
+    for _ in deadline.tries(every=0.1):
+        if agent.boot(timeout=2):
+            return
+        if (power := site.domain.power()) != "running":
+            cause = f"the machine is {power}"
+            break
+        if deadline.elapsed > next_reading:
+            next_reading += READ_EVERY
+            reading = text.read(site.console(Pointer()).frame())
+            if phrase := next(filter(reading.shows, (*NOTHING_BOOTED, "kernel panic")), None):
+                cause = f'the screen says "{phrase}"'
+                break
+    raise NotConverged(
+        f"the guest did not come up: {cause}; see `reconcile screen shot {site.name}`, and machine.memory"
+    )
 
 
 def unpause(action: actions.Unpause, site: Site, want: Desired, have: Observed) -> None:
