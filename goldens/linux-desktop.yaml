@@ -35,8 +35,12 @@ recipe:
        tiny-initramfs, udev, unzip, wmctrl, x11-utils, x11-xserver-utils, xfonts-base, xinit,
        xserver-xorg-core, xserver-xorg-input-evdev]
     boot_modules: [virtio_pci, virtio_blk, ata_piix, ahci, sd_mod, crc32c_generic, ext4]
-    # The two "no" options keep a slow or paused emulator from being taken for broken hardware.
+    # A slow or paused emulator must not be taken for broken hardware, nor be slowed further.
     kernel_options: quiet loglevel=1 no_timer_check nosoftlockup mitigations=off cryptomgr.notests
+    commands:
+      - passwd --delete root
+      # The image keeps dates to the second. A font cache that saw finer ones would be rebuilt at first boot.
+      - find /usr/share/fonts /usr/local/share/fonts -type d -exec touch -d 2023-06-10 {} + && fc-cache --force
     links:
       /usr/sbin/init: /bin/busybox
       /usr/sbin/reboot: /bin/busybox

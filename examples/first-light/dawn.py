@@ -66,6 +66,9 @@ def open_window():
     value = c.c_ulong(full)
     call(x11, "XChangeProperty", display, window, state, 4, 32, 0, c.addressof(value), 1)
     call(x11, "XStoreName", display, window, b"First Light")
+    nothing = call(x11, "XCreateBitmapFromData", display, window, bytes(1), 1, 1)
+    no_pointer = call(x11, "XCreatePixmapCursor", display, nothing, nothing, bytes(16), bytes(16), 0, 0)
+    call(x11, "XDefineCursor", display, window, no_pointer)
     call(x11, "XMapWindow", display, window)
     visual = call(x11, "XDefaultVisual", display, 0)
     return (

@@ -74,6 +74,7 @@ class DebianRecipe(Model):
     packages: tuple[Package, ...] = Field(min_length=1)
     boot_modules: tuple[Name, ...] = Field(description="The drivers that reach the root file system.")
     kernel_options: Text = ""
+    commands: tuple[Text, ...] = Field((), description="Shell commands, run in the new system once it is installed.")
     files: dict[GuestPath, Text] = Field({}, description="Files to add. Those that start with #! can be run.")
     links: dict[GuestPath, Text] = {}
 

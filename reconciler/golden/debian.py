@@ -26,13 +26,13 @@ def bootstrap(id: str, recipe: DebianRecipe, system: Path) -> None:
     events.emit("progress", id, f"installing Debian {recipe.suite}; this takes a few minutes")
     excluded = [*UNWANTED, *(f"/lib/modules/*/kernel/drivers/{folder}/*" for folder in UNWANTED_DRIVERS)]
     initramfs = f"mktirfs -o /boot/initrd -m no -M no --include-modules={','.join(recipe.boot_modules)}"
-    inside = f"cd /lib/modules && {initramfs} * && cp /boot/vmlinuz-* /boot/linux && passwd --delete root"
+    commands = [*recipe.commands, f"cd /lib/modules && {initramfs} * && cp /boot/vmlinuz-* /boot/linux"]
     _mmdebstrap(
         id,
         "--variant=apt",
         f"--include={','.join(recipe.packages)}",
         *(f"--dpkgopt=path-exclude={pattern}" for pattern in excluded),
-        f'--customize-hook=chroot "$1" sh -c {shlex.quote(inside)}',
+        *(f'--customize-hook=chroot "$1" sh -c {shlex.quote(command)}' for command in commands),
         recipe.suite,
         system,
     )

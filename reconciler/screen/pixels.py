@@ -12,8 +12,8 @@ from reconciler.errors import InvalidInput
 Frame = Image.Image
 Region = tuple[int, int, int, int]
 
-CURSOR = (10, 17)
-"""A change that fits in one character cell is a blinking text cursor, which even a hung machine has."""
+CURSOR = (12, 20)
+"""What fits in this is a blinking text cursor or a resting pointer, which even a hung machine has."""
 
 NOISE = 8
 """Colour levels within which two pixels count as the same in a match."""

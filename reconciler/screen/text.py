@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from reconciler import programs
 from reconciler.screen.pixels import Frame, is_blank
 
 MAX_SIDE = 3200
+LOOKALIKES = str.maketrans("01i", "oll")
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ def _spans(words: list[Word], phrase: str) -> list[tuple[int, int]]:
             elif not unicodedata.combining(char):
                 edges.add(len(letters))
     wanted = squeeze(phrase)
+    if len(wanted) >= 4:
+        letters, wanted = letters.translate(LOOKALIKES), wanted.translate(LOOKALIKES)
     # Spaces get lost too. A long phrase cannot be part of another word by chance, so it needs no edges.
     free = len(wanted) >= 12
     return [
@@ -99,9 +102,23 @@ def read(frame: Frame) -> Reading:
     if is_blank(frame):
         return Reading()
     grey = ImageOps.autocontrast(frame.convert("L"))
-    scales = {1, max(1, min(3, MAX_SIDE // max(frame.size)))}
+    large = max(1, min(3, MAX_SIDE // max(frame.size)))
     with ThreadPoolExecutor() as pool:
-        return Reading(tuple(pool.map(lambda scale: _pass(grey, scale), sorted(scales, reverse=True))))
+        return Reading(tuple(pool.map(_pass, (grey, _lettering(grey), grey), (large, large, 1))))
+
+
+def _lettering(grey: Image.Image) -> Image.Image:
+    """Small text as black on white, whatever its colours, and without the frames that hide a button's label."""
+    paper = grey.filter(ImageFilter.MedianFilter(9))
+    ink = ImageChops.difference(grey, paper).point(lambda level: 255 * (level > 48))
+    letters = ink
+    for across, down in ((1, 0), (0, 1)):
+        dotted = ImageChops.difference(ink, ImageChops.offset(ink, across, down))
+        for line, reach in ((ink, 8), (dotted, 8 if across else 5)):
+            spread = ImageFilter.BoxBlur((across * reach, down * reach))
+            middle = line.filter(spread).point(lambda level: 255 * (level == 255))
+            letters = ImageChops.subtract(letters, middle.filter(spread).point(lambda level: 255 * (level > 0)))
+    return ImageOps.invert(letters)
 
 
 def _pass(grey: Image.Image, scale: int) -> tuple[Line, ...]:

@@ -1,0 +1,106 @@
+"""Real guests. All tests share one home, and many share one booted Linux guest."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import libvirt
+import pytest
+
+from reconciler.machine.folder import short_path
+from tests.studio import ROOT, Studio
+
+WORKS = Path(__file__).parent / "works"
+KEPT_GOLDENS = ROOT / ".cache" / "goldens"
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    """Deep, and with spaces and accents, as users' folders are."""
+    path = tmp_path_factory.mktemp("home") / "Musée d'art, contemporain" / ("a rather long name " * 5).strip()
+    yield path
+    close_down(Studio(tmp_path_factory.mktemp("closing"), path))
+
+
+@pytest.fixture(scope="session")
+def linux_golden(home, tmp_path_factory):
+    """Built by its recipe, unless an earlier run left an image of the same recipe."""
+    if KEPT_GOLDENS.exists():
+        shutil.copytree(KEPT_GOLDENS, home / "goldens", dirs_exist_ok=True)
+    built = Studio(tmp_path_factory.mktemp("golden"), home).json("golden", "build", "linux-desktop")["built"]
+    image = Path(built["path"])
+    if not (KEPT_GOLDENS / image.name).exists():
+        shutil.rmtree(KEPT_GOLDENS, ignore_errors=True)
+        KEPT_GOLDENS.mkdir(parents=True)
+        for path in (image, home / "goldens" / "linux-desktop.json"):
+            shutil.copy2(path, KEPT_GOLDENS)
+    return image
+
+
+@pytest.fixture
+def studio(tmp_path, home):
+    """Machines that a test makes end with it."""
+    studio = Studio(tmp_path / "œuvres à garder", home)
+    before = studio.session.names()
+    yield studio
+    for name in set(studio.session.names()) - {*before, "bench"}:
+        studio.session.site(name).domain.remove()
+        shutil.rmtree(home / "drives" / name)
+
+
+@pytest.fixture
+def bench(studio, linux_golden):
+    """Write the manifest of the shared Linux artwork. Its boot checkpoint spares each test a boot."""
+
+    def write(script="exec sleep 1000", gate=None, **fields):
+        studio.write("work/run.sh", script)
+        gate = gate if gate is not None else {"process": "sleep"}
+        artwork = {"source": "work", "entry": "run.sh"} | fields.pop("artwork", {})
+        return studio.manifest("bench", artwork=artwork, gate={"holds": 1, **gate} if gate else None, **fields)
+
+    return write
+
+
+@pytest.fixture
+def sector(studio):
+    """Assemble one of the boot sectors in `works/`, and give it as a boot floppy."""
+
+    def assemble(name, kind="floppy"):
+        subprocess.run(["nasm", "-I", WORKS, "-o", studio.folder / f"{name}.img", WORKS / f"{name}.asm"], check=True)
+        return {"media": [{"file": f"{name}.img", "as": kind, "boot": True}]}
+
+    return assemble
+
+
+@pytest.fixture
+def pond(studio):
+    """Write the manifest of a quick agentless artwork: the boot-sector example."""
+
+    def write(name="pond", **fields):
+        medium = shutil.copy(ROOT / "examples/interference/interference.img", studio.folder)
+        artwork = {"media": [{"file": medium, "as": "floppy", "boot": True}]} | fields.pop("artwork", {})
+        gate = {"holds": 1, "screen": {"moving": True}} | fields.pop("gate", {})
+        return studio.manifest(name, "bare-pc", artwork=artwork, gate=gate, **fields)
+
+    return write
+
+
+@pytest.fixture
+def virsh(studio):
+    """A domain as someone with their own libvirt tools would get at it."""
+    return lambda name: studio.session.hypervisor.connection().lookupByName(studio.session.site(name).domain.name)
+
+
+def close_down(studio):
+    """End the home's guests and its daemon, and give the space back."""
+    home = studio.session.home
+    if (home.path / "libvirt").exists():
+        for domain in studio.session.hypervisor.connection().listAllDomains(libvirt.VIR_CONNECT_LIST_DOMAINS_ACTIVE):
+            domain.destroy()
+        with contextlib.suppress(OSError):
+            os.kill(int((home.path / "libvirt/run/libvirt/libvirtd.pid").read_text()), signal.SIGTERM)
+        short_path(home).unlink()
+    shutil.rmtree(home.path, ignore_errors=True)
