@@ -5,6 +5,7 @@ Every scalar stays the text that was typed, and the model's field decides what i
 """
 
 import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ from reconciler.errors import InvalidInput
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 32
 MAX_VALUES = 50_000
+
+DRIVE_PATH = re.compile(r"\b[A-Za-z]:\\[^\\]")
 
 Location = tuple[str | int, ...]
 Position = tuple[int, int]
@@ -46,7 +49,7 @@ class Document:
 def read(path: Path) -> Document:
     text = _decode(path, _read_bytes(path))
     try:
-        return _Builder(path, YAML(typ="safe", pure=True).parse(text)).document()
+        return _Builder(path, text).document()
     except MarkedYAMLError as error:
         raise InvalidInput(_syntax_problem(path, text, error)) from None
     except ReaderError as error:
@@ -105,9 +108,10 @@ def _syntax_problem(path: Path, text: str, error: MarkedYAMLError) -> str:
 class _Builder:
     """Works from the parser's events, so that limits are met before anything large is built."""
 
-    def __init__(self, path: Path, stream: Iterator[events.Event]) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self._path = path
-        self._stream = stream
+        self._text = text
+        self._stream: Iterator[events.Event] = YAML(typ="safe", pure=True).parse(text)
         self._positions: dict[Location, Position] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._problems: list[str] = []
@@ -152,6 +156,8 @@ class _Builder:
     def _scalar(self, event: Any) -> str | None:
         if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in event.value):
             raise self._refuse(event, "has an escape that is no character; remove it")
+        if event.style == '"' and DRIVE_PATH.search(self._text, event.start_mark.index, event.end_mark.index):
+            raise self._refuse(event, "has a path whose backslashes would be read as escapes; use 'single quotes'")
         return None if not event.style and event.value in ("", "~", "null") else str(event.value)
 
     def _mapping(self, location: Location) -> dict[str, Any]:

@@ -48,7 +48,8 @@ def obstacles(want: Desired, have: Observed) -> Iterator[str]:
     if ready and ready.by_hand and ready.build >= have.ledger.first_usable_build and not ready_snapshot(want, have):
         yield (
             f"the snapshot {ready.name} was finished by hand, and either the manifest no longer describes it or it "
-            "cannot be resumed; undo the edit, `rescue restore` and `freeze` it again, or replace it with `apply --rebuild`"
+            "cannot be resumed; undo the edit, `rescue restore` and `freeze` it again, "
+            "or replace it with `apply --rebuild`"
         )
 
 

@@ -63,9 +63,7 @@ def _copy_files(folder: MachineFolder, build: Build, discs: Discs, target: Path)
         path = folder.disc(build.number, name)
         source = _readable(path)
         if source is None:
-            raise HostError(
-                f"{path} is gone, so the machine cannot be saved; put it back, or give the machine up with `destroy --discard`"
-            )
+            raise HostError(f"{path} is gone, so the machine cannot be saved; put it back, or run `destroy --discard`")
         if name in read and source == path:
             files.link_or_copy(source, target / "discs" / name)
         else:

@@ -1,0 +1,85 @@
+import io
+import os
+
+import pycdlib
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reconciler.drive import cd, names, originals
+from reconciler.drive.folder import Drive
+from reconciler.errors import HostError, Transient
+from reconciler.fixity import Digests, Member
+
+
+def hold(studio, folder="art"):
+    holding = originals.Holding("artwork", Digests().tree(studio.folder / folder))
+    originals.take_in(Drive(studio.home), holding)
+    return holding
+
+
+@given(st.sets(st.text("aA.é_~1 ?表", min_size=1, max_size=40).filter(lambda name: name.strip(".")), max_size=30))
+def test_no_two_files_ever_share_a_name_on_the_cd(true_names):
+    members = [Member(name, "file", "") for name in sorted(true_names)]
+    for shorten, limit in ((names.joliet, 64), (names.dos, 12)):
+        given_names = names.assign(members, shorten).values()
+        assert len({name.casefold() for name in given_names}) == len(members)
+        assert all(len(name.encode()) <= limit for name in given_names)
+
+
+def test_a_name_that_fits_keeps_itself():
+    members = [Member(name, "file", "") for name in ("long name one.txt", "long_nam.txt")]
+    assert names.assign(members, names.dos) == {"long_nam.txt": "LONG_NAM.TXT", "long name one.txt": "LONG_N_1.TXT"}
+
+
+@pytest.mark.parametrize("paths", [("a", "A"), ("é", "e\u0301"), ("a", "what?"), ("a", "aux.txt"), ("a", "dot.")])
+def test_names_that_windows_would_merge_or_refuse_are_objected_to(paths):
+    members = [Member(path, "file", "") for path in paths]
+    assert [path for path, _ in names.objections("windows", members)] == [paths[1]]
+    assert list(names.objections("linux", members)) == []
+
+
+def test_the_cd_has_every_file_with_its_date_and_lists_its_stand_ins(studio, tmp_path):
+    paths = ["x" * 70 + "1.txt", "x" * 70 + "2.txt", "a/" * 12 + "deep", "b/" + "a/" * 11 + "deep"]
+    for path in paths:
+        os.utime(studio.write(f"art/{path}", path), (1e9, 1e9))
+    disc = cd.Cd((("artwork", hold(studio)),))
+    cd.burn(disc, Drive(studio.home), tmp_path / "cd.iso")
+
+    iso = pycdlib.PyCdlib()
+    iso.open(str(tmp_path / "cd.iso"))
+
+    def contents(**where):
+        iso.get_file_from_iso_fp(data := io.BytesIO(), **where)
+        return data.getvalue().decode()
+
+    windows = names.as_seen_by("windows", disc.members)
+    for path in paths:
+        assert contents(rr_path=f"/artwork/{path}") == contents(joliet_path=f"/{windows[f'artwork/{path}']}") == path
+        assert iso.get_record(joliet_path=f"/{windows[f'artwork/{path}']}").date.years_since_1900 == 101
+    label = contents(joliet_path="/DATALINK.TXT")
+    assert label.startswith(disc.key) and f'Windows sees "artwork/{paths[1]}" as' in label
+
+
+def test_each_version_of_a_work_is_kept_and_shares_its_unchanged_files(studio):
+    studio.write("art/big", "unchanged")
+    studio.write("art/code", "one")
+    first = hold(studio).copy_on(Drive(studio.home))
+    studio.write("art/code", "two")
+    second = hold(studio).copy_on(Drive(studio.home))
+    assert [(each / "code").read_text() for each in (first, second)] == ["one", "two"]
+    assert (first / "big").samefile(second / "big") and not (first / "big").samefile(studio.folder / "art/big")
+
+
+def test_a_copy_that_is_not_what_was_hashed_is_never_used(studio):
+    studio.write("art/code", "one")
+    holding, drive = hold(studio), Drive(studio.home)
+    (holding.copy_on(drive) / "code").unlink()
+    with pytest.raises(HostError, match="has changed on the drive"):
+        originals.verify(drive, holding)
+
+    studio.write("art/code", "two")
+    other = Drive(studio.home / "other")
+    with pytest.raises(Transient, match="changed while it was being copied"):
+        originals.take_in(other, holding)
+    assert list((other.path / "artwork").iterdir()) == []

@@ -1,0 +1,184 @@
+"""The planner as a table: what is observed in, actions out. `tests/vm` shows the same on real guests."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from reconciler.drive import facts
+from reconciler.drive.ledger import Ledger
+from reconciler.engine import actions, loop
+from reconciler.engine.acts import ACTS
+from reconciler.engine.planner import plan
+from reconciler.engine.state import Observed, Pulse
+from reconciler.errors import Transient
+from reconciler.machine import definition
+from reconciler.machine.values import DATA_LINK, Build, Overlay, Seen, Snapshot
+from tests.studio import steps
+
+
+@pytest.fixture
+def want(studio):
+    studio.write("art/run.sh", "true")
+    fields = {"artwork": {"source": "art", "entry": "run.sh"}, "gate": {"process": "sh"}}
+    return replace(studio.want(studio.manifest(techniques=[steps({"run": "a"})], **fields)), unbuilt=())
+
+
+@pytest.fixture
+def world(studio, want):
+    return World(studio, want)
+
+
+class World:
+    """A converged artwork, and ways to spoil it."""
+
+    def __init__(self, studio, want):
+        self.want = want
+        discs = {DATA_LINK: f"{want.cd.key}.0.iso"}
+        build = Build(number=1, blueprint=want.blueprint, accelerator="emulation", chipset="pc", discs={})
+        shape = definition.read(definition.domain(studio.session.site("work").folder, build, {}))
+        snapshots = [
+            Snapshot(name=f"c{n}", role="checkpoint", key=k, discs=discs, size=100) for n, k in enumerate(want.chain)
+        ]
+        snapshots.append(Snapshot(name="ready-1-1", role="ready", key=want.chain[-1], discs=discs))
+        self.run = facts.Run(id="r", key=want.run_key)
+        self.ready = facts.Ready(name="ready-1-1", build=1, run=self.run, expectations=want.expectations)
+        self.have = Observed(
+            ledger=Ledger(),
+            held=frozenset(each.place for each in want.holdings),
+            discs={want.cd.key: discs[DATA_LINK]},
+            builds=frozenset([1]),
+            with_disk=frozenset([1]),
+            overlays=(Overlay(build, shape, tuple(snapshots)),),
+            machine=Seen("work", True, "running", shape, shape, 1, "stamp", discs),
+        )
+        reached = facts.Reached(key=want.chain[-1], run=self.run)
+        self.record(facts.Started(build=1, stamp="stamp"), reached).gated().record(facts.Frozen(ready=self.ready))
+
+    def record(self, *recorded):
+        for fact in recorded:
+            self.seen(ledger=self.have.ledger.after(fact))
+        return self
+
+    def gated(self, *reasons, **fields):
+        given = {"number": 1, "time": datetime.now(UTC), "starts": 1, "expectations": self.want.expectations} | fields
+        return self.record(facts.Gated(verdict=facts.Verdict(run=self.run, reasons=reasons, **given)))
+
+    def seen(self, **fields):
+        self.have = replace(self.have, **fields)
+        return self
+
+    def machine(self, **fields):
+        return self.seen(machine=replace(self.have.machine, **fields))
+
+    def off(self):
+        return self.machine(power="off", live=None, stamp=None)
+
+    def touched(self):
+        return self.record(facts.Touched())
+
+    def by_hand(self):
+        return self.record(facts.Frozen(ready=self.ready.model_copy(update={"by_hand": True})))
+
+    def without(self, *names):
+        [overlay] = self.have.overlays
+        return self.seen(
+            overlays=(replace(overlay, snapshots=tuple(s for s in overlay.snapshots if s.name not in names)),)
+        )
+
+    def wants(self, **fields):
+        self.want = replace(self.want, **fields)
+        return self
+
+    def plan(self):
+        found = plan(self.want, self.have)
+        return (
+            "blocked" if found.obstacles else ", ".join(str(a) if a.kind == "revert" else a.kind for a in found.actions)
+        )
+
+
+RESUME = "revert to ready-1-1, gate"
+RELAUNCH = "revert to c2, launch, gate, snapshot"
+REBUILD = "clone, define, boot, checkpoint, prepare, checkpoint, deliver, checkpoint, launch, gate, snapshot"
+TABLE = {
+    "converged": (lambda w: w, ""),
+    "a touch alone is no drift": (lambda w: w.touched(), ""),
+    "powered off": (lambda w: w.off(), RESUME),
+    "paused": (lambda w: w.machine(power="paused"), "unpause"),
+    "undefined while running": (lambda w: w.machine(defined=None), "define"),
+    "not ours": (lambda w: w.machine(ours=False), "blocked"),
+    "CD ejected": (lambda w: w.machine(discs={}), "insert-cd"),
+    "work dead": (lambda w: w.seen(pulse=Pulse(trouble="dead")), RESUME),
+    "agent silent": (lambda w: w.seen(pulse=Pulse(silence="no answer")), RESUME),
+    "work restarted by the guest": (lambda w: w.seen(pulse=Pulse(starts=2)), "gate"),
+    "touched and off": (lambda w: w.touched().off(), f"rescue, {RESUME}"),
+    "touched, rescued and off": (lambda w: w.touched().record(facts.Rescued(rescue=1)).off(), RESUME),
+    "its rescue dropped": (
+        lambda w: w.touched().record(facts.Rescued(rescue=1), facts.RescueDropped(rescue=1)).off(),
+        f"rescue, {RESUME}",
+    ),
+    "started by someone else": (lambda w: w.machine(stamp=None), f"rescue, {RESUME}"),
+    "journal lost": (lambda w: w.seen(ledger=Ledger()), f"rescue, {RELAUNCH}"),
+    "gate edited": (lambda w: w.wants(expectations="new"), "gate"),
+    "gate edited on a touched machine": (lambda w: w.touched().wants(expectations="new"), f"rescue, {RESUME}"),
+    "a pass by hand proves nothing": (
+        lambda w: w.touched().wants(expectations="new").gated(touched=True),
+        f"rescue, {RESUME}",
+    ),
+    "entry edited": (lambda w: w.wants(run_key="new"), RELAUNCH),
+    "gate failed": (lambda w: w.gated("no"), RELAUNCH),
+    "step interrupted": (
+        lambda w: w.without("c1", "c2", "ready-1-1").record(facts.Unsettled()),
+        "revert to c0, prepare, checkpoint, deliver, checkpoint, launch, gate, snapshot",
+    ),
+    "snapshot deleted": (lambda w: w.without("ready-1-1"), "snapshot"),
+    "snapshot deleted long after the gate": (lambda w: w.without("ready-1-1").seen(verdict_age=9999), "gate, snapshot"),
+    "snapshot deleted, and touched": (lambda w: w.without("ready-1-1").touched(), f"rescue, {RELAUNCH}"),
+    "snapshot will not load": (lambda w: w.off().record(facts.Unloadable(snapshot="ready-1-1")), RELAUNCH),
+    "overlay deleted": (lambda w: w.seen(overlays=(), with_disk=frozenset()), REBUILD),
+    "overlay deleted under hand work": (
+        lambda w: w.touched().seen(overlays=(), with_disk=frozenset()),
+        f"rescue, {REBUILD}",
+    ),
+    "rebuild asked for": (lambda w: w.record(facts.Abandoned(below=2)), REBUILD),
+    "finished by hand, then edited": (lambda w: w.by_hand().wants(run_key="new"), "blocked"),
+    "finished by hand, gate failed": (lambda w: w.by_hand().gated("no"), RESUME),
+    "finished by hand, rebuild asked for": (lambda w: w.by_hand().record(facts.Abandoned(below=2)), REBUILD),
+}
+
+
+@pytest.mark.parametrize("case", TABLE)
+def test_the_plan_for(world, case):
+    spoil, expected = TABLE[case]
+    assert spoil(world).plan() == expected
+
+
+@pytest.mark.parametrize(("budget", "spent"), [(300, None), (299, ("c1",)), (0, ("c0", "c1"))])
+def test_the_last_checkpoint_and_then_the_first_are_kept_within_the_budget(world, budget, spent):
+    found = plan(replace(world.want, checkpoint_budget=budget), world.have).actions
+    assert [action.snapshots for action in found] == ([spent] if spent else [])
+
+
+def test_a_missing_capability_blocks_with_its_name(studio):
+    technique = steps({"registry": {"key": "HKCU", "value": "1"}})
+    [obstacle] = plan(studio.want(studio.manifest(techniques=[technique])), Observed()).obstacles
+    assert obstacle.startswith("open-world needs the capability set_registry, which the agent of linux-desktop lacks")
+
+
+def test_an_action_that_leaves_its_difference_standing_is_a_stall(studio, monkeypatch):
+    monkeypatch.setitem(ACTS, actions.BuildGolden, lambda *_: None)
+    outcome = loop.converge(studio.session.site("work"), studio.want(studio.manifest(base="bare-pc")))
+    assert len(outcome.done) == 1
+    assert str(outcome.error).startswith("stalled: after build-golden bare-pc")
+
+
+def test_a_passing_break_is_retried_but_not_for_ever(studio, monkeypatch):
+    tries = []
+
+    def fail(*_):
+        tries.append(1)
+        raise Transient("gone")
+
+    monkeypatch.setitem(ACTS, actions.BuildGolden, fail)
+    outcome = loop.converge(studio.session.site("work"), studio.want(studio.manifest(base="bare-pc")))
+    assert (len(tries), outcome.error.exit_code) == (3, 3)

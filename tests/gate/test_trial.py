@@ -1,0 +1,118 @@
+"""The gate's judgement over time. Each letter of a film is one look, a second after the last."""
+
+from itertools import chain, repeat
+
+import pytest
+from PIL import Image, ImageDraw
+
+from reconciler.gate.checks import Look, Standard
+from reconciler.gate.trial import judge
+from reconciler.guest.replies import Process, RunStatus
+from reconciler.manifest.expectations import Gate
+from reconciler.screen import pixels
+from reconciler.screen.text import Reading, Word
+
+TEXTS = {"T": "Hello there", "E": "Fatal error", "F": "Booting from Floppy"}
+
+
+def frame(letter):
+    """A dot is a blank screen, and an underscore one with a cursor; any other letter is a picture of its own."""
+    picture = Image.new("RGB", (300, 60))
+    if letter != ".":
+        ImageDraw.Draw(picture).rectangle((0, 0, 8, 1) if letter == "_" else (5, 5, 50, 50), fill=(ord(letter), 99, 0))
+    return picture
+
+
+def read(picture):
+    words = TEXTS.get(chr(picture.getpixel((10, 10))[0]), "").split()
+    return Reading(((tuple(Word(word, 0, 0, 0, 0) for word in words),),))
+
+
+def status(letter):
+    """A digit is the work's process id; x, its death; r, a restart by the guest."""
+    if letter == "x":
+        return RunStatus(exit_code=1, processes=(), stderr="Traceback\nboom\n")
+    pid = int(letter) if letter.isdigit() else 1
+    return RunStatus(processes=(Process(pid=pid, parent=0, name="work", argv=("work",)),), starts=1 + (letter == "r"))
+
+
+def trial(gate, film, life="1", before=None):
+    """The reasons, and how many looks they took. The last letter goes on for ever."""
+    taken = []
+
+    def looks():
+        for at, (letter, alive) in enumerate(
+            zip(chain(film, repeat(film[-1])), chain(life, repeat(life[-1])), strict=False)
+        ):
+            changed = bool(taken) and pixels.differs(frame(letter), frame(taken[-1]))
+            taken.append(letter)
+            yield Look(at, frame(letter), changed, loud=letter == "L", status=status(alive))
+
+    standard = Standard(
+        Gate.model_validate({"within": 10} | gate), "work", before and frame(before), None, ("fatal error",)
+    )
+    return " / ".join(judge(standard, looks(), read).reasons), len(taken)
+
+
+UP = {"process": "work"}
+
+
+@pytest.mark.parametrize(
+    ("gate", "film", "life", "reason", "looks"),
+    [
+        (UP, "a", "1", "", 4),
+        (UP, "a", "11x", "work exited with code 1 after 0.0 s: boom", 3),
+        (UP, "a", "11r", "work died and was restarted during the gate", 3),
+        (UP, "a", "12" * 20, "the work did not stay right for 3 s", 12),
+        (UP | {"holds": 20}, "a", "1", "", 21),
+        ({"process": "other"}, "a", "1", "other is not among the work's processes: work", 11),
+        ({"exit_code": 1}, "a", "11x", "", 6),
+        ({"exit_code": 0}, "a", "11x", "work exited with code 1", 3),
+        ({"exit_code": 0}, "a", "1", "work has not ended", 11),
+        (UP | {"screen": {"painting": True}}, "._._", "1", "nothing is painted: the screen is blank", 11),
+        (UP | {"screen": {"painting": True}}, "........a", "1", "", 12),
+        (UP | {"screen": {"painting": True}}, "F", "1", "the screen shows only the firmware's messages", 11),
+        ({"screen": {"painting": True}}, "a", "1", "the gate asks for no sign of the work", 4),
+        ({"screen": {"moving": True}}, "abcdefg", "1", "", 5),
+        ({"screen": {"moving": True}}, ".ab", "1", "the picture is not moving", 11),
+        ({"screen": {"moving": True}}, "._" * 20, "1", "the picture is not moving", 11),
+        ({"screen": {"moving": True}}, "aaabbbcccddd", "1", "", 10),
+        ({"screen": {"moving": True}}, "abcdefg", "11x", "work exited with code 1", 3),
+        (UP | {"screen": {"moving": False}}, "abc", "1", "", 7),
+        (UP | {"screen": {"moving": False}}, "ab" * 20, "1", "the picture keeps changing", 11),
+        ({"screen": {"shows": "hello"}}, "aaT", "1", "", 6),
+        ({"screen": {"shows": "hello"}}, "TT.", "1", 'the screen does not show "hello"', 11),
+        ({"screen": {"shows": "hell"}}, "T", "1", 'the screen does not show "hell"', 11),
+        (UP | {"screen": {"never_shows": "hello"}}, "aTa", "1", 'the screen shows "hello"', 2),
+        (UP, "aaaE", "1", 'the screen shows the error phrase "fatal error"', 4),
+        (UP | {"screen": {"allows": "Fatal Error"}}, "E", "1", "", 4),
+        ({"screen": {"shows": "fatal error"}}, "E", "1", "", 4),
+        ({"sound": "audible"}, "aaaaaLa", "1", "", 6),
+        ({"sound": "audible"}, "a", "1", "no sound was heard", 11),
+        (UP | {"sound": "silent"}, "aLa", "1", "sound was heard", 2),
+    ],
+)
+def test_a_film_is_judged(gate, film, life, reason, looks):
+    found, taken = trial(gate, film, life)
+    assert (found[: len(reason) or None], taken) == (reason, looks)
+
+
+def test_a_desktop_that_was_there_before_the_launch_is_not_painting():
+    gate = UP | {"screen": {"painting": True}}
+    assert trial(gate, "a", before="a")[0] == "nothing is painted: the screen is as it was before the launch"
+    assert trial(gate, "b", before="a")[0] == ""
+
+
+@pytest.mark.parametrize(
+    ("argv", "expected"),
+    [
+        (["python3", "-u", "/opt/work/choir.py"], True),
+        (["/opt/work/choir.py"], True),
+        (["C:\\Python25\\pythonw.exe", "C:\\Work\\CHOIR.PY"], True),
+        (["less", "choir.py"], False),
+        (["python3", "editor.py", "choir.py"], False),
+        (["python3", "not-choir.py"], False),
+    ],
+)
+def test_a_process_is_known_by_what_it_runs_and_not_by_what_it_mentions(argv, expected):
+    assert Process(pid=2, parent=1, name="x", argv=argv).is_called("choir.py") == expected

@@ -1,0 +1,141 @@
+"""The real agent and the real client, joined by a socket on the host."""
+
+import contextlib
+import json
+import socket
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+
+from agentbox.linux.__main__ import make_agent
+from reconciler.catalog.shelves import Catalog
+from reconciler.deadline import Deadline
+from reconciler.drive import cd, names, originals
+from reconciler.fixity import Digests
+from reconciler.guest import transfer, wire
+from reconciler.guest.agent import Agent
+from reconciler.guest.wire import GuestError, Silent
+from reconciler.steps import inside
+from reconciler.steps.bench import Bench
+from reconciler.steps.task import Cargo
+
+
+@contextlib.contextmanager
+def serving(serve):
+    """A client whose one lane leads to `serve(connection)`."""
+
+    def accept():
+        with contextlib.suppress(OSError):
+            while True:
+                with listener.accept()[0] as connection, contextlib.suppress(ConnectionError):
+                    serve(connection)
+
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/lane")
+        listener.listen()
+        threading.Thread(target=accept, daemon=True).start()
+        yield Agent((Path(folder, "lane"),))
+        listener.shutdown(socket.SHUT_RDWR)
+
+
+@pytest.fixture
+def box(tmp_path):
+    return make_agent(str(tmp_path / "state"))
+
+
+@pytest.fixture
+def agent(box):
+    with serving(lambda connection: box.serve(lambda: connection.recv(1 << 16), connection.sendall)) as agent:
+        yield agent
+
+
+def test_the_catalog_lists_exactly_what_the_agent_offers(agent, tmp_path):
+    assert set(agent.capabilities()) == Catalog.of(tmp_path).goldens.get("linux-desktop").capabilities
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        (b'{"id": 1, "meth', -32700),
+        (b"[1]", -32600),
+        (b'{"id": 1, "method": "serve"}', -32601),
+        (b'{"id": 1, "method": "stat", "params": {"file": "a"}}', -32602),
+        (b'{"id": 1, "method": "list_files", "params": {"path": "/nowhere"}}', -32000),
+    ],
+)
+def test_a_bad_request_gets_its_json_rpc_error(box, line, code):
+    assert box.answer(line)["error"]["code"] == code
+
+
+def test_shell_and_python_give_their_output(agent):
+    assert agent.ask(dict, "shell", command="echo a; exit 2") == {"exit_code": 2, "stdout": "a\n", "stderr": ""}
+    result = agent.ask(dict, "python", code="print(6 * 7)\nraise SystemExit('bye')")
+    assert result["output"] == "42\n" and "SystemExit: bye" in result["error"]
+
+
+def test_a_launch_happens_once_and_tells_how_it_ended(agent, tmp_path):
+    script = tmp_path / "not executable"
+    script.write_bytes(b"#!/bin/sh\r\necho ran >> count; echo oh >&2; exit 3\n")
+    for _ in range(2):
+        agent.launch("one", [str(script)], cwd=str(tmp_path))
+    status = agent.status("one", wait=30)
+    assert (status.exit_code, status.stderr, (tmp_path / "count").read_text()) == (3, "oh\n", "ran\n")
+    assert not agent.launch("two", ["/nonesuch"]).spawned
+    assert agent.status("three") is None
+
+
+def test_a_descendant_that_outlives_its_launcher_is_still_the_work(agent):
+    agent.launch("run", ["sh", "-c", "setsid sleep 60 &"])
+    assert agent.status("run", wait=30).exit_code == 0
+    assert any([each.name for each in agent.status("run").processes] == ["sleep"] for _ in Deadline(10).tries(0.05))
+    agent.tell("forget_run", run="run", kill=True)
+
+
+def test_delivery_gives_stand_ins_their_true_names_back(agent, box, studio):
+    """With the CD as Windows would see it, which no guest here can show."""
+    long = "f" * 70 + "/" + "n" * 70 + ".txt"
+    studio.write(f"art/{long}", "found")
+    holding = originals.Holding("artwork", Digests().tree(studio.folder / "art"))
+    disc = cd.Cd((("artwork", holding),))
+    studio.write(f"cd/{names.as_seen_by('windows', disc.members)[f'artwork/{long}']}", "found")
+    box.methods["mount_cd"] = lambda name, label: str(studio.folder / "cd")
+    inside.unload(Bench(None, None, None, "windows", disc, agent), Cargo("artwork", holding, str(studio.folder / "in")))
+    assert Digests().tree(studio.folder / "in").digest == holding.tree.digest
+
+
+def test_a_guest_cannot_name_a_file_outside_the_folder_that_is_pulled(agent, box, tmp_path):
+    escape = {"name": "../escaped", "kind": "file", "size": 1, "modified": 0, "mode": 0}
+    box.methods["list_files"] = lambda path, offset, count: [] if offset else [escape]
+    with pytest.raises(GuestError, match="cannot be the name of a file"):
+        transfer.pull(agent, "work", str(tmp_path / "state"), tmp_path / "out/pulled")
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def answering(result, before=b""):
+    def serve(connection):
+        request = json.loads(connection.recv(1 << 16))
+        connection.sendall(before + json.dumps({"id": request["id"], "result": result}).encode() + b"\n")
+
+    return serving(serve)
+
+
+def test_torn_lines_and_old_replies_are_skipped():
+    with answering(["new \udce9"], before=b'ult": 1}\n{"id": "old", "result": ["old"]}\n[]\n') as agent:
+        assert agent.log(1) == ("new ?",)
+
+
+def test_a_reply_that_is_too_long_or_of_the_wrong_shape_is_refused():
+    with answering("x" * wire.MAX_REPLY) as agent, pytest.raises(GuestError, match="limit of 8 MiB"):
+        agent.log(1)
+    with answering({"processes": 7}) as agent, pytest.raises(GuestError, match="makes no sense"):
+        agent.status("run")
+
+
+def test_silence_has_a_deadline():
+    with (
+        serving(lambda connection: connection.makefile().read()) as agent,
+        pytest.raises(Silent, match=r"within 0\.2 s"),
+    ):
+        agent.tell("ping", timeout=0.2)

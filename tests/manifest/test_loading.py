@@ -1,0 +1,106 @@
+import pytest
+
+from reconciler.fixity import sha256
+
+HEAD = "version: 1\nname: work\nbase: linux-desktop\n"
+WORK = "artwork: {source: art, entry: run.sh}\n"
+STEPS = "techniques:\n  - use: open-world\n    with:\n      steps:\n        - "
+ZEROS = "0" * 64
+
+
+@pytest.fixture(autouse=True)
+def art(studio):
+    studio.write("art/run.sh", "true")
+    studio.write("setup.msi", "an installer")
+    studio.write("disk.qcow2", b"QFI\xfb....")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (WORK + "gate:\n  screen:\n    show: [x]", '7:5: gate.screen has no field "show"; did you mean "shows"?'),
+        ("name: other", '4:1: "name" is already set on line 2'),
+        ("machine: {cpus: many}", '4:11: machine.cpus must be a whole number, not "many"'),
+        ("machine: big", '4:1: machine must be a mapping of keys to values, not "big"'),
+        ("machine: {memory: 512}", "4:11: machine.memory must be a size with a unit"),
+        ("machine: {power: off}", "4:11: machine.power must be 'running' or 'stopped', not \"off\""),
+        ("artwork: {source: arts}", '4:11: artwork.source "arts" does not exist'),
+        ("artwork: {source: art, entry: run.hs}", 'did you mean "run.sh"?'),
+        ("artwork: {source: art, entry: ../run.sh}", "4:24: artwork.entry leaves the work's folder"),
+        ("artwork: {media: [{file: disk.qcow2, as: disk}]}", "4:19: artwork.media[0] names a qcow2 file"),
+        ("artwork: {media: [{file: setup.msi}]}", '4:19: artwork.media[0] needs "as"'),
+        ("gate: {process: x}", "4:8: gate.process is about the launched work, but there is no artwork.entry"),
+        ("gate: {screen: {matches: setup.msi}}", "4:17: gate.screen.matches names setup.msi, which is no picture"),
+        ("gate: {screen: {shows: ['...']}}", "4:25: gate.screen.shows[0] must have a letter or a digit"),
+        ("techniques: [open-word]", '4:14: there is no technique "open-word"; did you mean "open-world"?'),
+        ("techniques: [build-guest-autoheal]", "4:14: build-guest-autoheal needs artwork.entry"),
+        ("techniques: [supply-the-missing-runtime]", "4:14: techniques[0].with: 'helper' is a required property"),
+        ("techniques: [{use: freeze-known-good, with: {show: x}}]", '4:46: techniques[0].with has no parameter "show"'),
+        ("techniques: [{use: freeze-known-good, with: {shows: [x]}}]", "4:46: techniques[0].with.shows must be text"),
+        ("techniques: [{use: freeze-known-good, with: {still: soon}}]", "step 3 of freeze-known-good: wait.still must"),
+        ("techniques: [{use: freeze-known-good, phase: prepare}]", "4:39: freeze-known-good is for perform"),
+        (
+            "techniques: [{use: legacy-file-delivery, with: {file: gone, to: /x}}]",
+            '4:49: techniques[0].with.file "gone"',
+        ),
+        (STEPS + "rnu: [ls]", '8:11: techniques[0].with.steps[0] has no field "rnu"; did you mean "run"?'),
+        (STEPS + "{run: ls, type: x}", "8:11: techniques[0].with.steps[0] must do one thing, but has run and type"),
+        (STEPS + "type: é", "8:11: techniques[0].with.steps[0].type has 'é', which is not on a US keyboard"),
+        (STEPS + "press: ctrl+dlete", 'has no key "dlete"; did you mean "delete"?'),
+        (STEPS + "supervise: {}", "5:5: supervise needs a launched work"),
+        ("helpers: [tkinter]", '4:11: "tkinter" is a runtime, not a tool; name one that supplies it: tk-runtime'),
+        (f"helpers: [{{file: art/run.sh, sha256: {ZEROS}}}]", "4:30: art/run.sh has the SHA-256 b5bea41b"),
+        ("helpers: [{file: setup.msi, sha256: HASH}]", '4:11: the helper "setup" is for windows, and linux-desktop is'),
+    ],
+)
+def test_a_mistake_is_named_with_its_place_and_its_cure(studio, text, complaint):
+    text = text.replace("HASH", sha256(studio.folder / "setup.msi"))
+    [problem] = studio.problems(studio.write("m.yaml", HEAD + text))
+    assert problem.startswith("m.yaml:") and complaint in problem
+
+
+def test_all_problems_of_all_files_come_at_once_and_nothing_is_touched(studio):
+    studio.write("a.yaml", "version: 1\nname: a\nbase: linux-desktp\nlabls: {}\nlabls: {}\nartwork: {source: gone}")
+    studio.write("b.yml", "version: 2\nname: A\nbase: bare-pc\nsnapshot: a b\ntechniques: [nope]")
+    studio.write("c.yaml", "")
+    studio.manifest("sound")
+    places = [line.split(": ")[0] for line in studio.run("apply", ".", expect=2).stderr.splitlines()]
+    expected = [
+        "a.yaml:5:1",
+        "a.yaml:3:1",
+        "a.yaml:4:1",
+        "a.yaml:6:11",
+        "b.yml:2:1",
+        "b.yml:1:1",
+        "b.yml:4:1",
+        "b.yml:5:14",
+    ]
+    assert places == [*expected, "c.yaml:1:1"]
+    assert not studio.home.exists()
+
+
+def test_values_that_look_like_something_else_keep_their_meaning(studio):
+    text = (
+        "labels: {v: 1.10, light: off, at: 18:00, 007: no}\nabout: {title: 1984, year: 2001}\nmachine: {network: off}"
+    )
+    manifest = studio.want(studio.write("m.yaml", HEAD + text)).spec.manifest
+    assert manifest.labels == {"v": "1.10", "light": "off", "at": "18:00", "007": "no"}
+    assert (manifest.about.title, manifest.machine.network) == ("1984", "off")
+
+
+def test_a_folder_means_its_yaml_files_but_not_hidden_ones(studio):
+    studio.manifest("a")
+    studio.write("b.YML", "version: 1\nname: b\nbase: bare-pc\ngate:\nartwork:\n")
+    studio.write("._a.yaml", b"\0\5\x16\7")
+    assert [want.name for want in studio.session.load([studio.folder, studio.folder / "a.yaml"])] == ["a", "b"]
+
+
+def test_a_name_that_cannot_reach_the_guest_is_refused(studio):
+    studio.write("art/caf\udce9.txt", "Latin-1")
+    [problem] = studio.problems(studio.write("m.yaml", HEAD + WORK))
+    assert problem.startswith("m.yaml:4:1: art/caf") and "its name is not UTF-8" in problem
+
+
+def test_a_source_that_holds_the_home_is_refused(studio):
+    [problem] = studio.problems(studio.manifest(artwork={"source": ".."}))
+    assert "holds reconcile's own home" in problem
