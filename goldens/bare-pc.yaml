@@ -11,11 +11,13 @@ licence:
   name: none
   redistributable: true
   notes: The image is an empty disk. The BIOS belongs to the host's QEMU.
+tls: legacy
 hardware:
   memory: 16MiB
   disk_bus: ide
   video: vga
   sound: pc-speaker
+  nic: pcnet
   pointer: {device: ps2}
 recipe:
   blank: {size: 504MiB}

@@ -18,6 +18,7 @@ hardware:
   disk_bus: virtio
   video: vga
   sound: es1370
+  nic: virtio-net-pci
   pointer: {device: virtio-tablet}
 agent:
   transports: [virtio-serial]
@@ -25,7 +26,7 @@ agent:
   capabilities:
     [capabilities, copy, delete, forget_run, kill, launch, list_files, log, make_folder, mount_cd, move, ping,
      processes, python, read_file, reboot, run_status, set_attributes, set_clock, set_display, shell, stat,
-     supervise, sync, windows, write_file]
+     supervise, sync, trust_certificate, windows, write_file]
 recipe:
   debian:
     suite: bookworm
@@ -36,7 +37,7 @@ recipe:
        xserver-xorg-core, xserver-xorg-input-evdev]
     boot_modules: [virtio_pci, virtio_blk, ata_piix, ahci, sd_mod, crc32c_generic, ext4]
     # A slow or paused emulator must not be taken for broken hardware, nor be slowed further.
-    kernel_options: quiet loglevel=1 no_timer_check nosoftlockup mitigations=off cryptomgr.notests
+    kernel_options: quiet loglevel=1 no_timer_check nosoftlockup mitigations=off cryptomgr.notests net.ifnames=0
     commands:
       - passwd --delete root
       # The image keeps dates to the second. A font cache that saw finer ones would be rebuilt at first boot.
@@ -74,7 +75,16 @@ recipe:
         udevadm trigger --action=add -s pci -s virtio -s virtio-ports -s serio -s input -s scsi -s usb
         udevadm settle
         for control in Master PCM; do amixer -q set "$control" 100% unmute; done 2>/dev/null
+        if busybox ip link set eth0 up 2>/dev/null; then
+          busybox udhcpc -i eth0 -b -q -T 1 -t 5 -A 2 -s /etc/reconcile/lease >/dev/null 2>&1
+        fi
         exit 0
+      /etc/reconcile/lease: |
+        #!/bin/sh
+        [ "$1" = bound ] || exit 0
+        busybox ip address add "$ip/$mask" dev "$interface"
+        busybox ip route add default via "${router%% *}"
+        echo "nameserver ${dns%% *}" >/etc/resolv.conf
       /etc/reconcile/desktop: |
         #!/bin/sh
         export HOME=/root USER=root LANG=C.UTF-8 PATH=/usr/local/bin:/usr/sbin:/usr/bin

@@ -8,6 +8,11 @@ from dataclasses import dataclass
 
 Headers = tuple[tuple[str, str], ...]
 DEFAULT_PORTS = {"http": 80, "https": 443}
+HOP_BY_HOP = frozenset(
+    {"connection", "content-length", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"}
+    | {"proxy-authenticate", "proxy-authorization", "proxy-connection"}
+)
+"""Headers that concern one connection, and so are never passed on."""
 
 
 def header(headers: Headers, name: str) -> str | None:

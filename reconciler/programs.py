@@ -10,6 +10,7 @@ from reconciler.errors import HostError
 
 PACKAGES = {
     "fakeroot": "fakeroot",
+    "ip": "iproute2",
     "libvirtd": "libvirt-daemon",
     "mcopy": "mtools",
     "mformat": "mtools",

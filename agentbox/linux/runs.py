@@ -44,6 +44,15 @@ def command_for(argv):
     return argv
 
 
+def session_variables():
+    # type: () -> dict[str, str]
+    """What a new login would get from /etc/environment, such as a proxy that was set after the agent started."""
+    with contextlib.suppress(OSError, ValueError), open("/etc/environment") as source:
+        pairs = [line.strip().split("=", 1) for line in source if "=" in line and not line.startswith("#")]
+        return {name: value.strip("\"'") for name, value in pairs}
+    return {}
+
+
 def tail(path):
     # type: (str) -> str
     with open(path, "rb") as source:
@@ -71,7 +80,7 @@ class Run:
         self.process = None  # type: subprocess.Popen[bytes] | None
         self.error = None  # type: str | None
         self.began = self.last_seen = time.monotonic()
-        environment = dict(os.environ, **self.spec["env"])
+        environment = {**os.environ, **session_variables(), **self.spec["env"]}
         environment[RUN_VARIABLE] = self.spec["run"]
         with open(self.logs[0], "ab") as out, open(self.logs[1], "ab") as err:
             try:

@@ -14,6 +14,11 @@ if MYPY:
 
 MAX_OUTPUT = 256 * 1024
 CD_FOLDER = "/media/datalink"
+CERTIFICATE_FILES = [
+    "/usr/local/share/ca-certificates/reconcile.crt",
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/usr/lib/ssl/cert.pem",
+]
 SYSLOGS = ["/var/log/syslog", "/var/log/messages"]
 
 
@@ -84,6 +89,14 @@ class System:
                 source.seek(max(0, os.path.getsize(path) - MAX_OUTPUT))
                 return source.read().decode("utf-8", "replace").splitlines()[-lines:]
         return output_of("busybox", "logread").splitlines()[-lines:]
+
+    def do_trust_certificate(self, pem):
+        # type: (str) -> None
+        """Where the package ca-certificates looks for local ones, and where OpenSSL looks without it."""
+        for path in CERTIFICATE_FILES:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "a") as target:
+                target.write(pem)
 
     def do_set_clock(self, seconds):
         # type: (float) -> None

@@ -11,6 +11,8 @@ DiskBus = Literal["ide", "sata", "virtio"]
 Video = Literal["vga", "cirrus", "vmvga"]
 Sound = Literal["none", "pc-speaker", "sb16", "es1370", "ac97", "ich6"]
 PointerDevice = Literal["ps2", "usb-tablet", "virtio-tablet"]
+Nic = Literal["e1000", "rtl8139", "pcnet", "ne2k_pci", "virtio-net-pci"]
+TlsProfile = Literal["modern", "legacy"]
 Cpus = Annotated[int, Field(ge=1, le=64)]
 Package = Annotated[str, AfterValidator(matching(r"[a-z0-9][a-z0-9+.-]+", "a Debian package's name"))]
 GuestPath = Annotated[str, AfterValidator(matching(r"(/(?!\.\.?(/|$))[^/\n]+)+", "an absolute path"))]
@@ -53,6 +55,7 @@ class Hardware(Model):
     disk_bus: DiskBus = "ide"
     video: Video = "vga"
     sound: Sound = "none"
+    nic: Nic = "e1000"
     pointer: Pointer = Pointer()
 
 
@@ -100,6 +103,7 @@ class Golden(Model):
     status: Text = Field(description="What works and what does not, honestly.")
     licence: Licence
     hardware: Hardware
+    tls: TlsProfile = Field("modern", description="Legacy: SHA-1 certificates, TLS 1.0 and old ciphers too.")
     agent: Agent | None = Field(None, description="Left out where the guest has no agent.")
     recipe: Recipe
 

@@ -76,14 +76,20 @@ def bind(schema: Mapping[str, Any], given: Mapping[str, Any], folder: Path, at: 
     values |= {name: _typed(given[name], declared[name]) for name in declared if given.get(name) is not None}
     problems += _violations(schema, values, at)
     for name, value in values.items():
-        if declared[name].get("format") == "path" and isinstance(value, str):
-            try:
-                values[name] = str(check(_Path, value, folder, (*at, name)).path)
-            except Problems as found:
-                problems += found.problems
+        try:
+            if declared[name].get("format") == "path":
+                values[name] = _located(value, folder, (*at, name))
+        except Problems as found:
+            problems += found.problems
     if problems:
         raise Problems(problems)
     return values
+
+
+def _located(value: Any, folder: Path, at: Location) -> Any:
+    if isinstance(value, list):
+        return [_located(each, folder, (*at, index)) for index, each in enumerate(value)]
+    return str(check(_Path, value, folder, at).path) if isinstance(value, str) else value
 
 
 def _violations(schema: Mapping[str, Any], values: dict[str, Any], at: Location) -> Iterator[Problem]:

@@ -12,9 +12,9 @@ from typing import Generic, Self, TypeVar
 from reconciler.catalog.goldens import Golden
 from reconciler.catalog.techniques import Technique
 from reconciler.catalog.tools import Tool
-from reconciler.document.checking import Problem, Problems, check, refusal
+from reconciler.document.checking import Problem, load
 from reconciler.document.fields import Value
-from reconciler.document.reading import read, yaml_files
+from reconciler.document.reading import yaml_files
 from reconciler.errors import InvalidInput, suggest
 
 E = TypeVar("E", Golden, Technique, Tool)
@@ -69,21 +69,14 @@ class Shelf(Generic[E]):
             return self.pinned[id]
         path = self._files[id]
         if path not in self._read:
-            self._read[path] = self._load(path)
+            self._read[path] = load(path, self.model, lambda entry: self._flaws(entry, path))
         return self._read[path]
 
-    def _load(self, path: Path) -> E:
-        document = read(path)
-        try:
-            entry = check(self.model, document.data, path.parent)
-        except Problems as found:
-            raise refusal(document, found.problems) from None
-        problems = [] if isinstance(entry, Golden) else list(entry.flaws(path.parent))
+    def _flaws(self, entry: E, path: Path) -> Iterator[Problem]:
         if entry.id != path.stem:
-            problems.append(Problem(("id",), f'id must be "{path.stem}", like its file; change one of them'))
-        if problems or document.problems:
-            raise refusal(document, problems)
-        return entry
+            yield Problem(("id",), f'id must be "{path.stem}", like its file; change one of them')
+        if not isinstance(entry, Golden):
+            yield from entry.flaws(path.parent)
 
 
 @dataclass(frozen=True)

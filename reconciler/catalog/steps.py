@@ -212,6 +212,12 @@ class Sync(Verb):
     needs = ("sync",)
 
 
+class TrustGateway(Verb):
+    """Have the guest trust the certificates that its gateway makes for HTTPS."""
+
+    needs = ("trust_certificate",)
+
+
 class Supervise(Verb):
     """Have the guest start the launched work at every boot, and again whenever it dies."""
 
@@ -240,6 +246,7 @@ class Step(Model):
     reboot: Reboot | None = None
     sync: Sync | None = None
     supervise: Supervise | None = None
+    trust_gateway: TrustGateway | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,5 @@
 """A technique: a named answer to one recurring problem, as data."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,35 +9,32 @@ from pydantic import AfterValidator, Field
 from reconciler.catalog import templates
 from reconciler.catalog.goldens import Family, Golden
 from reconciler.catalog.parameters import read_schema, schema_flaws
+from reconciler.catalog.routes import Route
+from reconciler.catalog.steps import Step
 from reconciler.document.checking import Problem
-from reconciler.document.fields import Model, Name, Phrase, Several, Text, Version
+from reconciler.document.fields import Model, Name, Pattern, Phrase, Several, Text, Version
 
 Phase = Literal["prepare", "perform", "diagnose"]
-Source = Literal["reasons", "output", "screen", "windows", "log", "diagnosis"]
-Part = Literal["source", "entry", "media"]
+Source = Literal["reasons", "output", "screen", "windows", "log", "network", "diagnosis"]
+Part = Literal["source", "entry", "media", "network"]
 
 PROVIDED = ("work", "entry")
 """Placeholders that every technique has: the work's folder in the guest, and its entry point there."""
 
 
-def _a_pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"is not a regular expression: {error}") from None
-    return pattern
-
-
 class Needs(Model):
     os: Several[Family] = Field((), description="The OS families that it works on. Left out: any.")
     capabilities: Several[Name] = Field((), description="What the guest's agent must offer.")
-    artwork: Several[Part] = Field((), description="What the manifest's artwork must have.")
+    network: bool = Field(False, description="The guest must have its network card.")
+    artwork: Several[Literal["source", "entry", "media"]] = Field(
+        (), description="What the manifest's artwork must have."
+    )
 
 
 class Symptom(Model):
     """Something in a failed gate's evidence that this technique answers."""
 
-    pattern: Annotated[Phrase, AfterValidator(_a_pattern)] = Field(
+    pattern: Pattern = Field(
         description="A regular expression, matched whatever the case. A group `runtime` finds helpers."
     )
     sources: Several[Source] = Field(("reasons", "output", "screen", "windows", "diagnosis"), alias="in")
@@ -59,7 +55,8 @@ class Technique(Model):
     )
     phase: Several[Phase] = Field(min_length=1, description="Of several, a manifest may choose; else the first.")
     automatic: bool = Field(False, description="Diagnose with it wherever it fits, without being asked.")
-    steps: tuple[Any, ...] = Field(min_length=1, description="Steps, with {{ placeholders }} and `when`.")
+    steps: tuple[Any, ...] = Field((), description="Steps, with {{ placeholders }} and `when`.")
+    routes: tuple[Any, ...] = Field((), description="Routes for the gateway, with the same.")
     caveats: Several[Text] = Field((), description="How it may make the work differ from the original.")
     symptoms: tuple[Symptom, ...] = ()
     error_phrases: Several[Phrase] = Field((), description="Text on a screen that counts against any work.")
@@ -70,7 +67,10 @@ class Technique(Model):
             yield from in_schema
             return
         names = [*self.parameters.get("properties", {}), *PROVIDED]
-        yield from templates.flaws(self.steps, names, folder, ("steps",))
+        yield from templates.flaws(Step, self.steps, names, folder, ("steps",))
+        yield from templates.flaws(Route, self.routes, names, folder, ("routes",))
+        if not self.steps and not self.routes:
+            yield Problem(("steps",), "steps must have at least 1 in it, unless there are routes")
         brings_files = any(
             isinstance(step, dict) and step.keys() & {"copy", "install", "swap_disc"} for step in self.steps
         )
@@ -81,6 +81,8 @@ class Technique(Model):
         """Why it is not for this guest or this work."""
         if self.needs.os and golden.os.family not in self.needs.os:
             return f"is for {' or '.join(self.needs.os)} guests, and {golden.id} is {golden.os.name}"
+        if self.needs.network and "network" not in parts:
+            return "needs a network card, and machine.network is off"
         if missing := [part for part in self.needs.artwork if part not in parts]:
             return f"needs artwork.{missing[0]}"
         return None

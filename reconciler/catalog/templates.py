@@ -1,4 +1,4 @@
-"""Steps with `{{ placeholders }}` in them, as techniques and tools have.
+"""Steps and routes with `{{ placeholders }}` in them, as techniques and tools have.
 
 Filling works on data, in one pass, so a value can never become syntax: not YAML, not a shell's,
 and not another placeholder.
@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from reconciler.catalog.steps import Step
 from reconciler.document.checking import Problem, Problems, check
+from reconciler.document.fields import Model
 from reconciler.document.reading import Location
 from reconciler.errors import suggest
 
@@ -44,8 +44,8 @@ def _as_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
 
 
-def fill_step(template: Any, values: Mapping[str, Any]) -> Any:
-    """The step's data, or nothing if its `when` names a value that is absent or false."""
+def fill_item(template: Any, values: Mapping[str, Any]) -> Any:
+    """A step's or a route's data, or nothing if its `when` names a value that is absent or false."""
     if not isinstance(template, dict):
         return template
     if "when" in template and values.get(template["when"]) in (None, False, "", []):
@@ -53,8 +53,10 @@ def fill_step(template: Any, values: Mapping[str, Any]) -> Any:
     return fill(_without_when(template), values)
 
 
-def flaws(templates: Sequence[Any], names: Collection[str], folder: Path, at: Location) -> Iterator[Problem]:
-    """What is wrong with some steps whatever values they are given."""
+def flaws(
+    model: type[Model], templates: Sequence[Any], names: Collection[str], folder: Path, at: Location
+) -> Iterator[Problem]:
+    """What is wrong with some steps or routes whatever values they are given."""
     for index, template in enumerate(templates):
         here = (*at, index)
         slots = dict(_placeholders(template, here))
@@ -66,7 +68,7 @@ def flaws(templates: Sequence[Any], names: Collection[str], folder: Path, at: Lo
                     yield Problem(location, f'there is no parameter "{name}"; {suggest(name, names)}')
         try:
             if not whole_placeholder(template):
-                check(Step, _without_when(template), folder, here)
+                check(model, _without_when(template), folder, here)
         except Problems as found:
             for problem in found.problems:
                 open_yet = any(problem.location[: len(slot)] == slot for slot in slots)

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from reconciler.catalog import templates
 from reconciler.catalog.goldens import Family, Licence, Package
+from reconciler.catalog.steps import Step
 from reconciler.document.checking import Problem
 from reconciler.document.fields import Model, Name, Phrase, Several, Sha256, Text, Version
 
@@ -64,7 +65,7 @@ class Tool(Model):
 
     def flaws(self, folder: Path) -> Iterator[Problem]:
         """What the model alone cannot see."""
-        yield from templates.flaws(self.install, PROVIDED, folder, ("install",))
+        yield from templates.flaws(Step, self.install, PROVIDED, folder, ("install",))
         for index, step in enumerate(self.install):
             if isinstance(step, dict) and "install" in step:
                 yield Problem(("install", index), "one helper cannot install another; list both in the manifest")

@@ -18,9 +18,9 @@ Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Ar
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 
-def group(name: str, help: str) -> typer.Typer:
+def group(name: str, help: str, under: typer.Typer = app) -> typer.Typer:
     commands = typer.Typer(no_args_is_help=True, help=help, rich_markup_mode=None)
-    app.add_typer(commands, name=name)
+    under.add_typer(commands, name=name)
     return commands
 
 

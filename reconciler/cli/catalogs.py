@@ -165,7 +165,7 @@ def add(
 
 @app.command()
 def schema(
-    name: Annotated[str, typer.Argument(help="manifest, golden, technique or tool.")] = "manifest",
+    name: Annotated[str, typer.Argument(help="manifest, golden, technique, tool or plugin.")] = "manifest",
 ) -> None:
     """Print the JSON Schema of a kind of file."""
     from reconciler.workbench import catalogs

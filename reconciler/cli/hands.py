@@ -1,31 +1,18 @@
 """`guest` and `screen`."""
 
-import codecs
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal, TextIO
+from typing import Annotated, Literal
 
 import typer
 
 from reconciler.cli.app import Json, Name, group, session_of
-from reconciler.cli.terminal import harmless, result
+from reconciler.cli.terminal import passing_on, result
 from reconciler.errors import InvalidInput
 
 guest = group("guest", "Work inside a guest, through its agent.")
 screen = group("screen", "See and operate a guest's screen, with or without an agent.")
-
-
-def _passing_on(stream: TextIO) -> Callable[[bytes], None]:
-    """Byte for byte into a file or a pipe; as harmless text onto a terminal."""
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
-
-    def write(data: bytes) -> None:
-        stream.buffer.write(harmless(decoder.decode(data).replace("\r\n", "\n")).encode() if stream.isatty() else data)
-        stream.flush()
-
-    return write
 
 
 @guest.command("exec")
@@ -43,7 +30,7 @@ def execute(
     if odd := next((each for each in env or () if not re.match(r"[^=]+=", each)), None):
         raise InvalidInput(f'--env "{odd}" has no value; write it as NAME=VALUE')
     variables = dict(each.split("=", 1) for each in env or ())
-    outputs = (_passing_on(sys.stdout), _passing_on(sys.stderr))
+    outputs = (passing_on(sys.stdout), passing_on(sys.stderr))
     raise typer.Exit(hands.execute(session_of(context), name, argv, outputs, timeout, cwd, variables))
 
 

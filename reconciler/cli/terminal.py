@@ -1,10 +1,11 @@
 """Printing. Text from artworks and guests stays text: no control character reaches a terminal."""
 
+import codecs
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TextIO
 
 import typer
 
@@ -25,6 +26,17 @@ def say(*lines: str) -> None:
 
 def complain(text: str) -> None:
     print(harmless(text), file=sys.stderr)
+
+
+def passing_on(stream: TextIO) -> Callable[[bytes], None]:
+    """Byte for byte into a file or a pipe; as harmless text onto a terminal."""
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def write(data: bytes) -> None:
+        stream.buffer.write(harmless(decoder.decode(data).replace("\r\n", "\n")).encode() if stream.isatty() else data)
+        stream.flush()
+
+    return write
 
 
 def result(as_json: bool, value: Any, lines: Iterable[str]) -> None:

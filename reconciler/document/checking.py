@@ -1,7 +1,7 @@
 """From plain data to a model, or else to every problem in it, in the user's words."""
 
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reconciler.document.fields import Model, quoted
-from reconciler.document.reading import Document, Location
+from reconciler.document.reading import Document, Location, read
 from reconciler.errors import InvalidInput, suggest
 
 M = TypeVar("M", bound=Model)
@@ -40,6 +40,18 @@ class Problems(Exception):
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = tuple(problems)
+
+
+def load(path: Path, model: type[M], flaws: Callable[[M], Iterable[Problem]] = lambda value: ()) -> M:
+    """`flaws` finds what the model alone cannot see."""
+    document = read(path)
+    try:
+        value = check(model, document.data, path.parent)
+    except Problems as found:
+        raise refusal(document, found.problems) from None
+    if (problems := list(flaws(value))) or document.problems:
+        raise refusal(document, problems)
+    return value
 
 
 def check(model: type[M], data: Any, folder: Path, at: Location = ()) -> M:

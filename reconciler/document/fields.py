@@ -120,21 +120,30 @@ def _parse_duration(value: Any) -> float:
     return float(seconds)
 
 
-def _parse_clock(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value
-    text = str(value).strip()
-    if text.lower() == "live":
-        return "live"
+def _parse_date(value: Any) -> datetime:
+    """In UTC, from ISO 8601 or from the 14 digits that web archives use."""
+    text = re.sub(r"^(\d{8})(\d{6})$", r"\1T\2", str(value).strip().upper().replace(" Z", "Z"))
     try:
-        moment = datetime.fromisoformat(text.upper().replace(" Z", "Z"))
-    except ValueError:
-        raise ValueError(
-            f"must be live, or a date such as 2001-09-09 or 2001-09-09T12:00:00, not {quoted(value)}"
-        ) from None
-    if not 1970 < moment.year < 2100:
-        raise ValueError("must be a date from 1971 to 2099, which is what a PC's clock can hold")
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise ValueError(f"must be a date such as 2001-09-09 or 2001-09-09T12:00:00, not {quoted(value)}") from None
+
+
+def _parse_clock(value: Any) -> Any:
+    if str(value).strip().lower() == "live":
+        return "live"
+    if not 1970 < (moment := _parse_date(value)).year < 2100:
+        raise ValueError("must be live, or a date from 1971 to 2099, which is what a PC's clock can hold")
+    return moment
+
+
+def _a_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"is not a regular expression: {error}") from None
+    return pattern
 
 
 def _parse_dimensions(value: Any) -> Any:
@@ -224,6 +233,8 @@ Clock = Annotated[
     BeforeValidator(_parse_clock),
     _schema("string", "live", "2001-09-09T12:00:00"),
 ]
+Date = Annotated[datetime, BeforeValidator(_parse_date), _schema("string", "2001-09-09")]
+Pattern = Annotated[Phrase, AfterValidator(_a_pattern)]
 Dimensions = Annotated[
     tuple[int, int],
     BeforeValidator(_parse_dimensions),

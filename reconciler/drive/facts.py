@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reconciler.document.fields import Value
+from reconciler.drive.traffic import Tally
 
 
 class Run(Value):
@@ -51,6 +52,8 @@ class Ready(Value):
     expectations: str
     """Those that it was last shown to meet."""
     by_hand: bool = False
+    tally: Tally = Tally()
+    """What the run had called by then."""
 
 
 class Cloned(Value):
@@ -107,6 +110,12 @@ class Failed(Value):
     suggestions: tuple[Suggestion, ...]
 
 
+class Reconnected(Value):
+    """The gateway is about to be started afresh, which the work may not survive."""
+
+    kind: Literal["reconnected"] = "reconnected"
+
+
 class Frozen(Value):
     kind: Literal["frozen"] = "frozen"
     ready: Ready
@@ -153,6 +162,7 @@ Fact = Annotated[
     | RescueDropped
     | Gated
     | Failed
+    | Reconnected
     | Frozen
     | Unloadable
     | Abandoned

@@ -58,6 +58,8 @@ class Ledger:
                 return replace(self._moved(verdict=verdict), verdict=verdict, ready=self._proven_by(verdict))
             case facts.Failed():
                 return self._moved(failure=fact)
+            case facts.Reconnected():
+                return self._moved(verdict=None) if self.position.verdict and self.position.verdict.passed else self
             case facts.Frozen(ready=ready):
                 return replace(self._moved(touched=False, rescue=None, failure=None), ready=ready)
             case facts.Unloadable(snapshot=snapshot):

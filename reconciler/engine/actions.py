@@ -81,6 +81,16 @@ class Rescue(Action):
 
 
 @dataclass(frozen=True)
+class StartGateway(Action):
+    kind = "start-gateway"
+
+
+@dataclass(frozen=True)
+class StopGateway(Action):
+    kind = "stop-gateway"
+
+
+@dataclass(frozen=True)
 class Clone(Action):
     kind = "clone"
 

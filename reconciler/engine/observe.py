@@ -26,6 +26,7 @@ def observe_machine(site: Site) -> Observed:
         with_disk=frozenset(number for number in builds if (folder.build(number) / SYSTEM_DISK).exists()),
         overlays=tuple(overlays.survey(folder, set(discs.values()))),
         machine=site.domain.see(),
+        gateway=site.gateway.key(),
         started_by_hand=folder.witness.exists(),
         verdict_age=(datetime.now(UTC) - ledger.verdict.time).total_seconds() if ledger.verdict else 0,
     )

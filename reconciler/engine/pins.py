@@ -34,7 +34,7 @@ class Pins:
 
     def applied(self) -> Applied:
         spec, catalog, earlier = self._spec, self._spec.catalog, self._pinned
-        techniques = (each.technique for each in spec.treatments)
+        techniques = spec.techniques()
         pinned = Pinned(
             goldens=earlier.goldens | {spec.golden.id: spec.golden},
             techniques=earlier.techniques | {t.id: t for t in techniques if catalog.techniques.is_built_in(t.id)},

@@ -10,7 +10,7 @@ from reconciler.catalog.goldens import Golden
 from reconciler.drive.facts import Verdict
 from reconciler.engine import actions, changes, retention
 from reconciler.engine.actions import Action
-from reconciler.engine.route import Route, choose, is_frozen, is_proven, ready_snapshot
+from reconciler.engine.route import Route, choose, is_frozen, is_proven, lacks_gateway, ready_snapshot
 from reconciler.engine.state import Desired, Observed
 from reconciler.machine.values import DATA_LINK, foreign_domain
 
@@ -55,7 +55,7 @@ def obstacles(want: Desired, have: Observed) -> Iterator[str]:
 
 def missing_capabilities(want: Desired) -> Iterator[str]:
     golden = want.spec.golden
-    needs = [(each.technique.id, each.capabilities()) for each in want.spec.treatments]
+    needs = [(each.id, each.capabilities()) for each in want.spec.treatments]
     for who, capabilities in (*needs, ("the gate", want.gate.capabilities() if want.gate else set())):
         if missing := ", ".join(sorted(capabilities - golden.capabilities)):
             lack = f"the agent of {golden.id} lacks" if golden.agent else f"{golden.id} has no agent to offer"
@@ -84,6 +84,14 @@ def make_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
             yield actions.StageMedium(holding, reason="the machine has no whole copy of it")
     if want.cd and want.cd.key not in have.discs:
         yield actions.BurnCd(reason="no whole CD has these contents")
+
+
+def connect(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    stays_off = route.stays and route.links and not have.is_on
+    if lacks_gateway(want, have) and not stays_off:
+        yield actions.StartGateway(reason="what it serves has changed" if have.gateway else "none is running")
+    if have.gateway and not want.gateway:
+        yield actions.StopGateway(reason="the manifest says `network: off`")
 
 
 def go_to_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
@@ -186,6 +194,7 @@ RULES = (
     build_from_recipes,
     stock_the_drive,
     make_discs,
+    connect,
     go_to_the_start,
     define,
     boot,

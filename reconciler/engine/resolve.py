@@ -18,6 +18,7 @@ from reconciler.drive.folder import Applied, Drive
 from reconciler.drive.originals import Holding
 from reconciler.engine.pins import Pins
 from reconciler.engine.state import UNKNOWN, Command, Desired, Stage
+from reconciler.engine.wiring import Wiring
 from reconciler.errors import InvalidInput
 from reconciler.fixity import Member, Tree
 from reconciler.golden.store import Store
@@ -58,19 +59,21 @@ class _Resolution:
             command and (command.argv, command.cwd, command.env),
             self._source and self._source.tree.digest,
         )
+        wiring = Wiring(spec, self._home, self._hold)
         return Desired(
             spec=spec,
             applied=self._pins.applied(),
             blueprint=blueprint,
             stages=stages,
-            run_key=_fold(launch, perform),
+            run_key=fixity.key(_fold(launch, perform), wiring.key),
             expectations=self._expectations(),
             checkpoint_budget=self._home.checkpoint_budget,
             command=command,
             perform=perform,
             diagnose=diagnose,
             cd=cd,
-            holdings=_distinct([*(holding for _, holding in (cd.contents if cd else ())), *carriers]),
+            holdings=_distinct([*(holding for _, holding in (cd.contents if cd else ())), *carriers, *wiring.holdings]),
+            gateway=wiring.config(cd) if blueprint.nic else None,
             carriers=_distinct(carriers),
             final_discs=_final_discs(blueprint.slots, tasks),
             unbuilt=tuple(self._pins.unbuilt),
@@ -84,7 +87,8 @@ class _Resolution:
             self._lost(f"the image of {golden.id}", store.path(sha256))
         hardware = machine.over(golden.hardware)
         return Blueprint(
-            **dict(hardware) | {"pointer": hardware.pointer.device},
+            **dict(hardware)
+            | {"pointer": hardware.pointer.device, "nic": hardware.nic if machine.network != "off" else None},
             golden=sha256,
             lanes=golden.agent.lanes if golden.agent else 0,
             start_date=machine.start_date,
@@ -110,7 +114,7 @@ class _Resolution:
         for treatment in self._spec.treatments:
             if treatment.phase == "prepare" and (tasks := tuple(self._tasks(treatment))):
                 key = _fold(key, tasks)
-                yield Stage(key, treatment.technique.id, tasks)
+                yield Stage(key, treatment.id, tasks)
         agent, source = self._spec.golden.agent, self._source
         if agent and source:
             to = agent.work_folder if source.tree.is_folder else f"{agent.work_folder}/{source.tree.members[0].path}"

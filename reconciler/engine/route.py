@@ -69,6 +69,10 @@ def has_failed(want: Desired, verdict: Verdict | None) -> bool:
     return verdict is not None and not verdict.passed and _concerns(want, verdict)
 
 
+def lacks_gateway(want: Desired, have: Observed) -> bool:
+    return want.gateway is not None and have.gateway != want.gateway.key
+
+
 def is_usable(want: Desired, have: Observed, overlay: Overlay | None) -> bool:
     return (
         overlay is not None
@@ -121,7 +125,8 @@ def _objections(want: Desired, have: Observed) -> Iterator[str]:
 def _standing_verdict(want: Desired, have: Observed) -> Verdict | None:
     verdict = have.position.verdict
     restarted = verdict and have.machine and have.machine.power == "running" and verdict.starts != have.pulse.starts
-    return verdict if verdict and _concerns(want, verdict) and not restarted else None
+    cut_off = have.is_on and lacks_gateway(want, have)
+    return verdict if verdict and _concerns(want, verdict) and not (restarted or cut_off) else None
 
 
 def _concerns(want: Desired, verdict: Verdict) -> bool:

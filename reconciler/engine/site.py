@@ -14,6 +14,7 @@ from reconciler.machine.domain import Domain
 from reconciler.machine.folder import MachineFolder
 from reconciler.machine.hypervisor import Hypervisor
 from reconciler.machine.values import Blueprint
+from reconciler.network.control import Gateway
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,15 @@ class Site:
     @property
     def folder(self) -> MachineFolder:
         return self.domain.folder
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        return Gateway(*self.folder.cable, self.drive.path / "work" / "network")
+
+    def power_off(self) -> None:
+        """The machine, and the gateway that ends with it."""
+        self.domain.power_off()
+        self.gateway.stop()
 
     def agent(self, blueprint: Blueprint) -> Agent | None:
         return Agent(tuple(map(self.folder.lane, range(blueprint.lanes)))) if blueprint.lanes else None

@@ -11,6 +11,7 @@ from reconciler.drive.originals import Holding
 from reconciler.machine.values import Blueprint, Build, Overlay, Seen, label_of
 from reconciler.manifest.expectations import Gate
 from reconciler.manifest.spec import Spec
+from reconciler.network.config import Config
 from reconciler.steps.task import Task
 
 UNKNOWN = "known after apply"
@@ -55,6 +56,7 @@ class Desired:
     carriers: tuple[Holding, ...] = ()
     final_discs: dict[str, str] = field(default_factory=dict)
     """The label of the disc that each removable drive holds once all steps are taken."""
+    gateway: Config | None = None
     unbuilt: tuple[Golden | Tool, ...] = ()
     obstacles: tuple[str, ...] = ()
 
@@ -101,6 +103,8 @@ class Observed:
     """The builds that are whole."""
     machine: Seen | None = None
     started_by_hand: bool = False
+    gateway: str | None = None
+    """The key of the config that it is running with."""
     pulse: Pulse = Pulse()
     verdict_age: float = 0
 

@@ -1,8 +1,11 @@
 """What speaks against a work at one moment. Each check is a pure function of the standard and a look."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
+from reconciler.catalog.routes import host_matches, split_endpoint
+from reconciler.drive.traffic import Contact, Tally
 from reconciler.gate import life
 from reconciler.gate.life import Objection
 from reconciler.guest.replies import RunStatus, Window
@@ -49,6 +52,8 @@ class Look:
     status: RunStatus | None = None
     windows: tuple[Window, ...] = ()
     log: tuple[str, ...] = ()
+    tally: Tally = field(default_factory=Tally)
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
     reading: Reading | None = None
     """The latest. Reading is slow, so it may be of an earlier frame."""
 
@@ -114,6 +119,29 @@ def its_windows_and_log_are_right(standard: Standard, look: Look) -> Iterator[Ob
             yield Objection(f'an error window is open: "{title}"', final=True)
 
 
+def its_calls_are_right(standard: Standard, look: Look) -> Iterator[Objection]:
+    network, contacts = standard.gate.network, look.tally.contacts
+    for wanted in network.reached:
+        calls = _calls_to(wanted, contacts)
+        if not any(each.outcome == "answered" for each in calls):
+            why = str(calls[0]) if calls else "the work has not called it"
+            yield Objection(f"{wanted} was not reached: {why}", is_cause=bool(calls) and not network.no_misses)
+    for unwanted in network.never_reached:
+        if call := next((each for each in _calls_to(unwanted, contacts) if each.outcome != "dead"), None):
+            yield Objection(f"{unwanted} was called: {call}", final=True)
+    for miss in (each for each in contacts if each.is_miss and network.no_misses):
+        # A miss can never be mended, but the work gets a moment to show what else it lacks.
+        final = (look.time - miss.time).total_seconds() > standard.gate.holds
+        yield Objection(f"a call got no answer: {miss}", final, is_cause=True)
+    if look.tally.is_full and (network.never_reached or network.no_misses):
+        yield Objection(f"not checked: the work has made over {len(contacts)} kinds of call", final=True)
+
+
+def _calls_to(endpoint: str, contacts: tuple[Contact, ...]) -> list[Contact]:
+    host, port = split_endpoint(endpoint)
+    return [each for each in contacts if host_matches(host, each.host) and port in (None, each.port)]
+
+
 def its_text_is_right(standard: Standard, look: Look) -> Iterator[Objection]:
     screen, reading = standard.gate.screen, look.reading or Reading()
     for phrase in filter(reading.shows, NOTHING_BOOTED):
@@ -142,13 +170,14 @@ QUICK_CHECKS: tuple[Check, ...] = (
     it_matches,
     it_keeps_quiet,
     its_windows_and_log_are_right,
+    its_calls_are_right,
 )
 """Those that need no reading of the screen."""
 
 
 def objections_at_the_end(standard: Standard, passing: Look, now: Look) -> Iterator[Objection]:
     """What the agent has to say against a work that has just passed."""
-    for check in (the_agent_answers, the_work_lives, its_windows_and_log_are_right):
+    for check in (the_agent_answers, the_work_lives, its_windows_and_log_are_right, its_calls_are_right):
         yield from check(standard, now)
     yield from restarts(standard, passing, now)
 

@@ -13,7 +13,7 @@ MAX_TEXT = 64 * 1024
 
 def suggestions(spec: Spec, texts: Mapping[Source, str]) -> tuple[Suggestion, ...]:
     """For each technique that fits this work and guest, the first of its symptoms that shows."""
-    fitting = (each for each in spec.catalog.techniques if each.fits(spec.golden, spec.manifest.artwork.parts))
+    fitting = (each for each in spec.catalog.techniques if each.fits(spec.golden, spec.manifest.parts))
     found = (next(_matches(each, texts, spec.catalog, spec.golden.os.family), None) for each in fitting)
     return tuple(filter(None, found))
 

@@ -19,6 +19,7 @@ def texts_of(look: Look, reasons: tuple[str, ...]) -> dict[Source, str]:
         "screen": "\n".join(look.reading.lines) if look.reading else "",
         "windows": "\n".join(("dialog: " if each.dialog else "window: ") + each.title for each in look.windows),
         "log": "\n".join(look.log),
+        "network": "\n".join(map(str, look.tally.contacts)),
     }
 
 
@@ -37,6 +38,8 @@ def save_record(folder: Path, spec: Spec, texts: Mapping[Source, str], **record:
     for source, text in texts.items():
         if text:
             files.write_text(folder / f"{source}.txt", text.rstrip("\n") + "\n")
-    used = (each.technique for each in spec.treatments if each.phase != "diagnose")
-    whole = {"format": 1, "artwork": spec.name, **record, "caveats": {each.id: each.caveats for each in used}}
+    techniques = (each.technique for each in spec.treatments if each.technique and each.phase != "diagnose")
+    caveats = {each.id: each.caveats for each in techniques}
+    caveats |= {f"plugin {each.manifest.id}": each.manifest.caveats for each in spec.plugins}
+    whole = {"format": 1, "artwork": spec.name, **record, "caveats": caveats}
     files.write_text(folder / "evidence.json", json.dumps(whole, indent=2, ensure_ascii=False) + "\n")

@@ -11,6 +11,8 @@ class Objection:
     text: str
     final: bool = False
     """No amount of waiting will mend it."""
+    is_cause: bool = False
+    """Worth telling even beside a final one, which would explain most others away."""
 
 
 def objection(gate: Gate | None, program: str, status: RunStatus | None) -> Objection | None:

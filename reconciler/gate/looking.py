@@ -4,9 +4,11 @@ from array import array
 from collections.abc import Callable, Generator, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from reconciler.deadline import Deadline, pause
+from reconciler.drive.traffic import Tally
 from reconciler.gate.checks import Look
 from reconciler.guest.agent import Agent
 from reconciler.guest.replies import RunStatus
@@ -29,6 +31,7 @@ class Lookout:
     agent: Agent | None
     capabilities: frozenset[str]
     status: Callable[[], RunStatus | None]
+    tally: Callable[[], Tally]
 
     def looks(self, gate: Gate, recording: Path) -> Generator[Look, None, None]:
         """Looks without end: the trial knows when to stop. Sound is recorded if the gate asks about it."""
@@ -42,15 +45,16 @@ class Lookout:
                 if gate.sound:
                     loud, heard = _listen(recording, heard)
                     look = replace(look, loud=loud)
-                yield self._with_agents_view(look, gate.capabilities())
+                yield self._beyond_the_screen(look, gate.capabilities())
                 previous = frame
                 pause(look.at + INTERVAL - clock.elapsed)
 
     def in_full(self, look: Look) -> Look:
         """The look as the agent has it now, with the windows and the log, which cost too much to fetch each time."""
-        return look if look.silence else self._with_agents_view(look, self.capabilities)
+        return look if look.silence else self._beyond_the_screen(look, self.capabilities)
 
-    def _with_agents_view(self, look: Look, wanted: Set[str]) -> Look:
+    def _beyond_the_screen(self, look: Look, wanted: Set[str]) -> Look:
+        look = replace(look, tally=self.tally(), time=datetime.now(UTC))
         if self.agent is None:
             return look
         try:

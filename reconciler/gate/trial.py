@@ -68,7 +68,8 @@ class _Trial:
         assert self._last
         last = self._reread(self._last)  # the evidence always has the last frame's text
         finals = [each for each in (*self._objections, *its_text_is_right(self._standard, last)) if each.final]
-        reasons = [each.text for each in finals or self._objections]
+        causes = [each for each in self._objections if each.is_cause or not finals]
+        reasons = [each.text for each in (*finals, *causes)]
         if not finals and not self._has_held(last):
             reasons += self._lacks(last)
             reasons = reasons or [f"the work did not stay right for {self._gate.holds:g} s"]

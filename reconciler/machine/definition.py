@@ -15,8 +15,8 @@ OURS = "urn:reconcile:1"
 QEMU = "http://libvirt.org/schemas/domain/qemu/1.0"
 AUDIO = "audio1"
 
-# Every PCI device has its place, so that one added later moves no other. 0x10 and 0x11 are for NICs.
-VIDEO_SLOT, DISK_SLOT, SERIAL_SLOT, SOUND_SLOT, POINTER_SLOT = 0x02, 0x04, 0x05, 0x06, 0x07
+# Every PCI device has its place, so that one added later moves no other. 0x11 is for a second NIC.
+VIDEO_SLOT, DISK_SLOT, SERIAL_SLOT, SOUND_SLOT, POINTER_SLOT, NIC_SLOT = 0x02, 0x04, 0x05, 0x06, 0x07, 0x10
 
 SYSTEM_TARGETS = {"ide": "hda", "sata": "sda", "virtio": "vda"}
 LIBVIRTS_OWN = {"emulator", "controller", "disk", "audio"}
@@ -39,6 +39,10 @@ def domain(folder: MachineFolder, build: Build, discs: Discs, stamp: str | None 
     plan = build.blueprint
     mark = element(f"{{{OURS}}}artwork", name=folder.name, home=folder.home.id)
     arguments = ["-machine", f"pcspk-audiodev={AUDIO}"] if plan.sound == "pc-speaker" else []
+    if plan.nic:  # libvirt's own kinds of network either need root, or let the guest out
+        card, plug = folder.cable
+        arguments += ["-netdev", f"dgram,id=wire,local.type=unix,local.path={card},remote.type=unix,remote.path={plug}"]
+        arguments += ["-device", f"{plan.nic},netdev=wire,bus=pci.0,addr={NIC_SLOT:#x},romfile="]
     if stamp:
         mark.attrib |= {"stamp": stamp, "build": build.model_dump_json()}
     else:

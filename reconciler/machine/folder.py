@@ -62,6 +62,11 @@ class MachineFolder:
         """Made by QEMU whenever someone other than reconcile starts the domain."""
         return self.lane(0).with_suffix(".started")
 
+    @property
+    def cable(self) -> tuple[Path, Path]:
+        """The sockets at the two ends of the network cable: the card's, and the gateway's."""
+        return self.lane(0).with_suffix(".card"), self.lane(0).with_suffix(".plug")
+
     def build(self, number: int) -> Path:
         return self.path / f"{number:04}"
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from reconciler import fixity
 from reconciler.catalog.carriers import Kind
-from reconciler.catalog.goldens import DiskBus, PointerDevice, Sound, Video
+from reconciler.catalog.goldens import DiskBus, Nic, PointerDevice, Sound, Video
 from reconciler.document.fields import Size, Value
 
 DATA_LINK = "hdd"
@@ -52,6 +52,7 @@ class Blueprint(Value):
     video: Video
     sound: Sound
     pointer: PointerDevice
+    nic: Nic | None = None
     lanes: int = 0
     start_date: datetime | None = None
     slots: tuple[Slot, ...] = ()

@@ -4,12 +4,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from reconciler.catalog.routes import EndpointPattern
 from reconciler.catalog.steps import Pixel
 from reconciler.document.fields import Dimensions, Duration, ExistingFile, Model, Phrase, Several
 
 NO_POSITIVE_SIGN = (
     "the gate asks for no sign of the work itself, so an empty desktop could pass it; "
-    "add process, exit_code, screen.shows, screen.moving, screen.matches or `sound: audible`"
+    "add process, exit_code, screen.shows, screen.moving, screen.matches, network.reached or `sound: audible`"
 )
 
 
@@ -66,6 +67,14 @@ class Lines(Model):
     never_shows: Phrases = ()
 
 
+class Network(Model):
+    """Only this run's calls count."""
+
+    reached: Several[EndpointPattern] = Field((), description="Hosts that were called, and answered.")
+    never_reached: Several[EndpointPattern] = Field((), description="Hosts that were not even called.")
+    no_misses: bool = Field(False, description="Every call was answered, or was to a host that is dead on purpose.")
+
+
 class Gate(Model):
     within: Annotated[Duration, Field(gt=0)] = Field(60, description="How long the work has to come right.")
     holds: Annotated[Duration, Field(ge=1)] = Field(3, description="How long it must then stay right.")
@@ -74,6 +83,7 @@ class Gate(Model):
     screen: Screen = Screen()
     windows: Lines = Field(Lines(), description="Text in the titles of open windows and dialogs.")
     log: Lines = Field(Lines(), description="Text in the guest's own log.")
+    network: Network = Network()
     sound: Literal["audible", "silent"] | None = None
     signoff: Literal["none", "required"] = Field("none", description="Wait for a person's `approve`.")
 
@@ -88,7 +98,8 @@ class Gate(Model):
         """Whether it asks for anything that an empty desktop could not give."""
         screen = self.screen
         on_screen = screen.shows or screen.moving or screen.matches
-        return bool(self.process or self.exit_code is not None or on_screen or self.sound == "audible")
+        from_outside = self.sound == "audible" or self.network.reached
+        return bool(self.process or self.exit_code is not None or on_screen or from_outside)
 
     def capabilities(self) -> set[str]:
         wanted = {"windows": self.windows, "log": self.log}

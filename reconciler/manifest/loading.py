@@ -52,14 +52,14 @@ class Loader:
             for rule, parts in RULES.items():
                 problems += () if parts & unsound else rule(manifest, golden)
             expansion = Expansion(manifest, folder, catalog, self._digests)
-            if not unsound & {"artwork", "helpers"}:
+            if not unsound & {"artwork", "helpers", "machine"}:
                 _expand(expansion, manifest)
         except InvalidInput as in_catalog:
             raise InvalidInput(*refusal(document, problems).problems, *in_catalog.problems) from None
         if problems or expansion.problems or document.problems:
             raise refusal(document, [*problems, *expansion.problems])
         helpers, treatments = tuple(expansion.helpers.values()), tuple(expansion.treatments)
-        return Spec(document, manifest, catalog, golden, helpers, treatments)
+        return Spec(document, manifest, catalog, golden, helpers, treatments, tuple(expansion.plugins))
 
 
 def _expand(expansion: Expansion, manifest: Manifest) -> None:
@@ -67,6 +67,8 @@ def _expand(expansion: Expansion, manifest: Manifest) -> None:
         expansion.add_helper(helper, ("helpers", index))
     for index, use in enumerate(manifest.techniques):
         expansion.add_technique(use, ("techniques", index))
+    for index, folder in enumerate(manifest.plugins):
+        expansion.add_plugin(folder, ("plugins", index))
 
 
 def _sound_part(document: Document, folder: Path) -> tuple[Manifest | None, list[Problem]]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from reconciler.catalog.carriers import Carrier
-from reconciler.catalog.goldens import Cpus, DiskBus, Hardware, Memory, Sound, Video
+from reconciler.catalog.goldens import Cpus, DiskBus, Hardware, Memory, Nic, Sound, Video
 from reconciler.catalog.techniques import Part, Phase
 from reconciler.document.fields import (
     Clock,
@@ -42,8 +42,9 @@ class Machine(Model):
     disk_bus: DiskBus | None = None
     video: Video | None = None
     sound: Sound | None = None
+    nic: Nic | None = None
     clock: Clock = Field("live", description="The date that the guest starts at.")
-    network: Literal["off"] = Field("off", description="Guests have no network card.")
+    network: Literal["isolated", "off"] = Field("isolated", description="Isolated: it reaches only its own gateway.")
     power: Literal["running", "stopped"] = Field("running", description="Stopped: build, prove, power off.")
 
     def over(self, hints: Hardware) -> Hardware:
@@ -70,11 +71,6 @@ class Artwork(Model):
     source: ExistingPath | None = Field(None, description="A folder or a file. It rides the data-link CD.")
     entry: Entry | None = Field(None, description="What to launch, from a writable copy in the guest.")
     media: tuple[Medium, ...] = Field((), description="Original carriers, attached as themselves.")
-
-    @property
-    def parts(self) -> set[Part]:
-        given: dict[Part, object] = {"source": self.source, "entry": self.entry, "media": self.media}
-        return {part for part, value in given.items() if value}
 
 
 class Helper(Model):
@@ -110,6 +106,14 @@ class Manifest(Model):
     machine: Machine = Machine()
     artwork: Artwork = Artwork()
     helpers: Several[Helper] = ()
+    plugins: Several[ExistingPath] = Field((), description="Folders, each with a manifest.yaml and a plugin.py.")
     techniques: Several[Use] = ()
     gate: Gate | None = Field(None, description="What a healthy run looks like.")
     snapshot: Name = Field("ready", description="The name to freeze the machine under once the gate passes.")
+
+    @property
+    def parts(self) -> set[Part]:
+        """What it has that a technique may need."""
+        artwork, connected = self.artwork, self.machine.network != "off"
+        given: dict[Part, object] = {"source": artwork.source, "entry": artwork.entry, "media": artwork.media}
+        return {part for part, value in given.items() if value} | ({"network"} if connected else set())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from reconciler.catalog.goldens import Golden
 from reconciler.document.checking import Problem
 from reconciler.errors import suggest
+from reconciler.manifest.expectations import Network
 from reconciler.manifest.models import Manifest
 from reconciler.manifest.spec import guest_path
 
@@ -57,6 +58,8 @@ def gate_can_be_checked(manifest: Manifest, golden: Golden) -> Iterator[Problem]
                 ("gate", name),
                 f"gate.{name} is about the launched work, but there is no artwork.entry; {cure}",
             )
+    if gate.network != Network() and "network" not in manifest.parts:
+        yield Problem(("gate", "network"), "gate.network needs a network card; remove `machine.network: off`")
     if gate.sound and manifest.machine.over(golden.hardware).sound == "none":
         yield Problem(("gate", "sound"), "gate.sound needs a sound card; set machine.sound")
 

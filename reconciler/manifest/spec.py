@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from reconciler.catalog.goldens import Golden
+from reconciler.catalog.plugins import PluginFolder
+from reconciler.catalog.routes import Route
 from reconciler.catalog.shelves import Catalog
 from reconciler.catalog.steps import Step
 from reconciler.catalog.techniques import Phase, Technique
@@ -22,17 +24,21 @@ class Numbered:
 
 @dataclass(frozen=True)
 class Treatment:
-    """One use of a technique, with its steps filled in for this guest."""
+    """One use of a technique, with its steps filled in for this guest; or a plugin's own steps."""
 
-    technique: Technique
+    id: str
     phase: Phase
     steps: tuple[Numbered, ...]
+    routes: tuple[Route, ...] = ()
+    technique: Technique | None = None
 
     def title_of(self, each: Numbered) -> str:
-        return f"step {each.number} of {self.technique.id} ({each.step.name or each.step.word})"
+        return f"step {each.number} of {self.id} ({each.step.name or each.step.word})"
 
     def capabilities(self) -> set[str]:
-        return set(self.technique.needs.capabilities).union(*(each.step.verb.capabilities() for each in self.steps))
+        return set(self.technique.needs.capabilities if self.technique else ()).union(
+            *(each.step.verb.capabilities() for each in self.steps)
+        )
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class Spec:
     helpers: tuple[Tool, ...]
     """Those listed and those that a step installs. Their `file` is absolute."""
     treatments: tuple[Treatment, ...]
+    plugins: tuple[PluginFolder, ...]
 
     @property
     def name(self) -> str:
@@ -52,6 +59,9 @@ class Spec:
     @property
     def path(self) -> Path:
         return self.document.path.absolute()
+
+    def techniques(self) -> list[Technique]:
+        return [each.technique for each in self.treatments if each.technique]
 
     def steps(self) -> Iterator[Step]:
         return (each.step for treatment in self.treatments for each in treatment.steps)

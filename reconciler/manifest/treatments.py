@@ -1,18 +1,21 @@
-"""Turning a manifest's `helpers` and `techniques` into steps for one guest."""
+"""Turning a manifest's `helpers`, `techniques` and `plugins` into steps and routes for one guest."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from reconciler.catalog import parameters, templates
 from reconciler.catalog.goldens import Golden, Licence
+from reconciler.catalog.plugins import PluginFolder
+from reconciler.catalog.routes import Route
 from reconciler.catalog.shelves import Catalog
 from reconciler.catalog.steps import Install, Step
-from reconciler.catalog.techniques import Technique
+from reconciler.catalog.techniques import Phase, Technique
 from reconciler.catalog.tools import USUAL_FAMILIES, USUAL_INSTALLS, Runtime, Tool
-from reconciler.document.checking import Problem, Problems, check
+from reconciler.document.checking import M, Problem, Problems, check
 from reconciler.document.reading import Location
+from reconciler.errors import InvalidInput
 from reconciler.fixity import Digests
 from reconciler.manifest.models import Helper, Manifest, Use
 from reconciler.manifest.spec import Numbered, Spec, Treatment, entry_point, helper_file
@@ -21,7 +24,7 @@ from reconciler.manifest.spec import Numbered, Spec, Treatment, entry_point, hel
 def automatic_treatments(spec: Spec) -> list[Treatment]:
     """The diagnose techniques that run unasked, as far as they fit. They can read no file of the host's."""
     expansion = Expansion(spec.manifest, spec.path.parent, spec.catalog, Digests())
-    asked = {each.technique.id for each in spec.treatments}
+    asked = {each.id for each in spec.treatments}
     for technique in spec.catalog.techniques:
         if technique.automatic and technique.id not in asked:
             expansion.add_technique(Use(use=technique.id), ())
@@ -37,6 +40,7 @@ class Expansion:
         self.problems: list[Problem] = []
         self.helpers: dict[str, Tool] = {}
         self.treatments: list[Treatment] = []
+        self.plugins: list[PluginFolder] = []
 
     def add_helper(self, helper: Helper, at: Location) -> Tool | None:
         tool = self._described(helper) if helper.file else self._from_library(str(helper.id), at)
@@ -60,7 +64,7 @@ class Expansion:
         if unknown := self._catalog.techniques.unknown(use.use):
             return self._report((*at, "use"), unknown)
         technique = self._catalog.techniques.get(use.use)
-        if misfit := technique.misfit(self._golden, self._manifest.artwork.parts):
+        if misfit := technique.misfit(self._golden, self._manifest.parts):
             return self._report((*at, "use"), f"{use.use} {misfit}; see `reconcile technique list --for`")
         phase = use.phase or technique.phase[0]
         if phase not in technique.phase:
@@ -70,40 +74,66 @@ class Expansion:
         except Problems as found:
             self.problems += found.problems
             return None
-        treatment = Treatment(technique, phase, tuple(self._steps(technique, values, at)))
-        if any(each.step.supervise for each in treatment.steps) and (
-            phase != "perform" or not self._manifest.artwork.entry
-        ):
-            self._report(at, "supervise needs a launched work: an artwork.entry, and `phase: perform`")
-        return self.treatments.append(treatment)
+        routes = tuple(route for route, _ in self._filled(Route, technique, technique.routes, values, at))
+        steps = list(self._filled(Step, technique, technique.steps, values, at))
+        if routes:  # several hosts need the guest set up only once, and so one more host replays nothing
+            taken = [each.step for earlier in self.treatments if earlier.routes for each in earlier.steps]
+            steps = [(step, place) for step, place in steps if step not in taken]
+        return self._add(Treatment(technique.id, phase, tuple(self._numbered(steps)), routes, technique), at)
 
-    def _steps(self, technique: Technique, values: dict[str, Any], at: Location) -> Iterator[Numbered]:
-        number = 0
-        for data, folder, place, prefix in self._filled(technique, values, at):
-            step = self._step(data, folder, place, prefix)
-            if step and self._is_for_this_guest(step):
-                number += 1
-                yield Numbered(str(number), step)
-                if step.install:
-                    yield from self._install_steps(step.install, number, place)
+    def add_plugin(self, folder: Path, at: Location) -> None:
+        try:
+            plugin = PluginFolder.read(folder)
+        except InvalidInput as error:
+            self.problems += (Problem(at, problem) for problem in error.problems)
+            return
+        own = plugin.manifest
+        if "network" not in self._manifest.parts:
+            self._report(at, f"the plugin {own.id} lives in the gateway, and machine.network is off; remove one")
+        for other in (each.manifest for each in self.plugins):
+            shared = next((a for a in own.all_claims for b in other.all_claims if a.overlaps(b)), None)
+            if other.id == own.id:
+                self._report(at, f'two plugins are called "{own.id}"; list one, or change an id')
+            elif shared:
+                self._report(at, f"the plugins {other.id} and {own.id} both claim {shared.host}; narrow one's claim")
+        self.plugins.append(plugin)
+        phases: dict[Phase, tuple[Step, ...]] = {"prepare": own.bring_up.prepare, "perform": own.bring_up.perform}
+        for phase, steps in phases.items():
+            self._add(Treatment(f"plugin {own.id}", phase, tuple(self._numbered((step, at) for step in steps))), at)
+
+    def _add(self, treatment: Treatment, at: Location) -> None:
+        steps = [each.step for each in treatment.steps]
+        if any(step.supervise for step in steps) and (treatment.phase != "perform" or not self._manifest.artwork.entry):
+            self._report(at, "supervise needs a launched work: an artwork.entry, and `phase: perform`")
+        if (treatment.routes or any(step.trust_gateway for step in steps)) and "network" not in self._manifest.parts:
+            self._report(at, f"{treatment.id} needs a gateway, and machine.network is off; remove one")
+        self.treatments.append(treatment)
+
+    def _numbered(self, steps: Iterable[tuple[Step, Location]]) -> Iterator[Numbered]:
+        for number, (step, place) in enumerate((each for each in steps if self._is_for_this_guest(each[0])), 1):
+            yield Numbered(str(number), step)
+            if step.install:
+                yield from self._install_steps(step.install, number, place)
 
     def _filled(
-        self, technique: Technique, values: dict[str, Any], at: Location
-    ) -> Iterator[tuple[Any, Path, Location, str]]:
-        """Each step's data, the folder that its paths start at, and where to report its problems."""
+        self, model: type[M], technique: Technique, items: Sequence[Any], values: dict[str, Any], at: Location
+    ) -> Iterator[tuple[M, Location]]:
+        """Each of a technique's steps or routes, with the place in the manifest that answers for it."""
         agent, entry = self._golden.agent, self._manifest.artwork.entry
         provided = {
             "work": agent and agent.work_folder,
             "entry": agent and entry and str(entry_point(self._golden, entry)),
         }
-        for index, template in enumerate(technique.steps, 1):
-            if name := templates.whole_placeholder(template):  # steps that the manifest itself gives
+        for index, template in enumerate(items, 1):
+            if name := templates.whole_placeholder(template):  # the manifest itself gives them
                 given = values.get(name, [])
                 for position, data in enumerate(given if isinstance(given, list) else [given]):
-                    yield data, self._folder, (*at, "with", name, position), ""
-            elif data := templates.fill_step(template, provided | values):
-                folder = self._catalog.techniques.folder(technique.id)
-                yield data, folder, (*at, "with"), f"with these values, step {index} of {technique.id}"
+                    yield from self._checked(model, data, self._folder, (*at, "with", name, position))
+            elif data := templates.fill_item(template, provided | values):
+                origin = f"with these values, {model.__name__.lower()} {index} of {technique.id}"
+                yield from self._checked(
+                    model, data, self._catalog.techniques.folder(technique.id), (*at, "with"), origin
+                )
 
     def _install_steps(self, install: Install, number: int, at: Location) -> Iterator[Numbered]:
         tool = self.helpers.get(install.helper) or self.add_helper(Helper(id=install.helper), at)
@@ -111,21 +141,21 @@ class Expansion:
             return
         if not tool.install:
             self._report(at, f'nothing says how "{tool.id}" installs; give it install steps with `reconcile tool add`')
-        file = helper_file(self._golden, tool)
-        values: Mapping[str, str] = {"file": str(file), "folder": str(file.parent)}
+        file, folder = helper_file(self._golden, tool), self._catalog.tools.folder(tool.id)
         for index, template in enumerate(tool.install, 1):
-            if data := templates.fill_step(template, values):
-                step = self._step(data, self._catalog.tools.folder(tool.id), at, f"step {index} of {tool.id}")
-                if step and self._is_for_this_guest(step):
-                    yield Numbered(f"{number}.{index}", step)
+            if data := templates.fill_item(template, {"file": str(file), "folder": str(file.parent)}):
+                steps = self._checked(Step, data, folder, at, f"step {index} of {tool.id}")
+                yield from (Numbered(f"{number}.{index}", step) for step, _ in steps if self._is_for_this_guest(step))
 
-    def _step(self, data: Any, folder: Path, at: Location, origin: str) -> Step | None:
-        """`origin` names a step that stands in a catalog's file and not at `at`."""
+    def _checked(
+        self, model: type[M], data: Any, folder: Path, at: Location, origin: str = ""
+    ) -> list[tuple[M, Location]]:
+        """The value with its place, unless it has problems. `origin` names one that is written in a catalog."""
         try:
-            return check(Step, data, folder, () if origin else at)
+            return [(check(model, data, folder, () if origin else at), at)]
         except Problems as found:
             self.problems += (Problem(at, f"{origin}: {p.message}") if origin else p for p in found.problems)
-            return None
+            return []
 
     def _is_for_this_guest(self, step: Step) -> bool:
         return not step.os or self._golden.os.family in step.os

@@ -11,6 +11,7 @@ from reconciler.guest.agent import Agent
 from reconciler.machine.console import Console
 from reconciler.machine.domain import Domain
 from reconciler.machine.values import Build
+from reconciler.network.config import Config
 
 
 class StepFailed(NotConverged):
@@ -29,6 +30,7 @@ class Bench:
     optional_agent: Agent | None
     run: str | None = None
     """The launched work, in the phases that have one."""
+    gateway: Config | None = None
     trouble: Callable[[], str | None] = lambda: None
     """Why there is no point in waiting any longer."""
 

@@ -63,3 +63,10 @@ def sync(bench: Bench, verb: steps.Sync) -> None:
 
 def supervise(bench: Bench, verb: steps.Supervise) -> None:
     bench.agent.tell("supervise", run=bench.run, restart_after=verb.restart_after)
+
+
+def trust_gateway(bench: Bench, verb: steps.TrustGateway) -> None:
+    from reconciler.network.authority import Authority  # slow to import
+
+    assert bench.gateway
+    bench.agent.tell("trust_certificate", pem=Authority(bench.gateway.folder, bench.gateway.tls).certificate.decode())

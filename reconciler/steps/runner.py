@@ -16,6 +16,7 @@ VERBS: dict[type[steps.Verb], Callable[[Bench, Any], str | None]] = {
     steps.Display: inside.set_display,
     steps.Sync: inside.sync,
     steps.Supervise: inside.supervise,
+    steps.TrustGateway: inside.trust_gateway,
     steps.Type: outside.type_text,
     steps.Press: outside.press,
     steps.Click: outside.click,

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 from reconciler import events, files, fixity
 from reconciler.catalog.goldens import Golden
+from reconciler.catalog.plugins import PluginManifest
 from reconciler.catalog.techniques import Technique
 from reconciler.catalog.tools import USUAL_INSTALLS, Tool
 from reconciler.deadline import Deadline
@@ -27,6 +28,7 @@ SCHEMAS: dict[str, type[Model]] = {
     "golden": Golden,
     "technique": Technique,
     "tool": Tool,
+    "plugin": PluginManifest,
 }
 
 
@@ -62,7 +64,7 @@ def techniques(session: Session, artwork: str | None = None) -> list[Technique]:
         return list(session.catalog().techniques)
     is_path = artwork not in session.names() and Path(artwork).is_file()
     spec = (session.load([Path(artwork)])[0] if is_path else session.desired_for(session.known(artwork))).spec
-    return [each for each in spec.catalog.techniques if each.fits(spec.golden, spec.manifest.artwork.parts)]
+    return [each for each in spec.catalog.techniques if each.fits(spec.golden, spec.manifest.parts)]
 
 
 def tools(session: Session, runtime: str | None = None) -> list[Tool]:

@@ -12,6 +12,7 @@ from reconciler.document.fields import GIB, Value
 from reconciler.errors import HostError, InvalidInput, from_os
 from reconciler.golden.bootable import MASTER_BOOT_RECORD
 from reconciler.machine import acceleration
+from reconciler.network.enclosure import Enclosure
 from reconciler.workbench.session import Session
 
 ENOUGH_SPACE = 5 * GIB
@@ -38,6 +39,7 @@ def examine(session: Session) -> Diagnosis:
         _try("disks", lambda: programs.run("qemu-img", "--version").partition("\n")[0]),
         _try("libvirt", lambda: ", ".join(f"{k} {v}" for k, v in session.hypervisor.versions().items())),
         _try("guests", lambda: _guests(session)),
+        _try("guest network", _network),
         _try("screen reading", _reader),
         _try("building goldens", _builder, severity="warning"),
     )
@@ -73,6 +75,11 @@ def _guests(session: Session) -> str:
     if not acceleration.runs_a_guest("kvm" if accelerator == "kvm" else "tcg"):
         raise HostError(f"a trial guest did not run with {accelerator}; check QEMU, and RECONCILE_ACCELERATOR")
     return "they run with KVM" if accelerator == "kvm" else "they run by emulation, which is slower than KVM"
+
+
+def _network() -> str:
+    Enclosure().close()
+    return "each guest can have a namespace of its own"
 
 
 def _reader() -> str:

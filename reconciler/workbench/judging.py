@@ -8,7 +8,7 @@ from reconciler.engine import actions
 from reconciler.engine.acts import act, building, proving, saving
 from reconciler.engine.loop import Outcome, Survey, converge, survey
 from reconciler.engine.observe import observe
-from reconciler.engine.route import is_proven, is_usable, ready_snapshot
+from reconciler.engine.route import is_proven, is_usable, lacks_gateway, ready_snapshot
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import GateFailed, InvalidInput, NotConverged
@@ -27,7 +27,11 @@ def gate(session: Session, name: str) -> Report:
             return Report(artworks=(reports.of_outcome(site, _wake_and_judge(site, look)),))
         run = have.position.run
         on_show = have.machine and have.machine.power == "running" and not have.is_unaccounted_for
-        if not (want.gate and on_show and run and run.key == want.run_key) or look.plan.obstacles:
+        if (
+            not (want.gate and on_show and run and run.key == want.run_key)
+            or look.plan.obstacles
+            or lacks_gateway(want, have)
+        ):
             return Report(artworks=(reports.of_survey(site, look),))
         with suppress(GateFailed):
             act(actions.RunGate(reason="it was asked for"), site, want, have)
@@ -39,7 +43,9 @@ def _wake_and_judge(site: Site, look: Survey) -> Outcome:
     overlay = ready and look.have.overlay(ready.build)
     assert ready and overlay
     snapshot = next(each for each in overlay.snapshots if each.name == ready.name)
-    act(actions.Revert(overlay.build, snapshot, reason="the gate was asked for"), site, look.want, look.have)
+    waking = [actions.StartGateway(reason="the gate was asked for")] if look.want.gateway else []
+    for action in (*waking, actions.Revert(overlay.build, snapshot, reason="the gate was asked for")):
+        act(action, site, look.want, look.have)
     return converge(site, look.want)
 
 
@@ -50,6 +56,10 @@ def freeze(session: Session, name: str) -> Report:
         want = session.desired_for(site)
         _check_can_freeze(want, observe(site, want))
         saving.account_for(site, observe(site, want))
+        if want.gateway and lacks_gateway(want, observe(site, want)):
+            raise NotConverged(
+                f"the gateway of {name} is down or out of date, so the work cannot be judged; see `reconcile plan`"
+            )
         run = _run_to_freeze(site, want, observe(site, want))
         have = observe(site, want)
         try:

@@ -7,7 +7,7 @@ from reconciler.document.fields import Value
 from reconciler.drive import facts
 from reconciler.drive.folder import Drive, Rescue
 from reconciler.engine import retention
-from reconciler.engine.acts import power, saving
+from reconciler.engine.acts import connecting, power, saving
 from reconciler.engine.observe import observe_machine
 from reconciler.engine.site import Site
 from reconciler.engine.state import Observed
@@ -17,6 +17,7 @@ from reconciler.machine import overlays, portage
 from reconciler.machine.domain import Unloadable
 from reconciler.machine.folder import MachineFolder
 from reconciler.machine.values import foreign_domain
+from reconciler.network.config import Config
 from reconciler.workbench.session import Session
 
 
@@ -47,6 +48,7 @@ def reset(session: Session, name: str) -> Discarded:
         site.record("reset", "", facts.Abandoned(below=have.next_build))
         build = power.clone_afresh(site, want.blueprint, have, "reset")
         site.domain.define(build, build.discs)
+        site.gateway.stop()
         return result
 
 
@@ -55,6 +57,7 @@ def destroy(session: Session, name: str, *, discard: bool = False) -> Discarded:
     site = session.known(name)
     with site.drive.locked():
         result = Discarded(name=name, rescue=None) if discard else _make_way(site, "destroy", whole_overlay=True)
+        site.power_off()
         site.domain.remove()
         site.record("destroy", "hand work, if any, was discarded on request" if discard else "", facts.Destroyed())
         return result
@@ -77,6 +80,8 @@ def restore(session: Session, name: str, number: int | None) -> Discarded:
         site.record(f"restore rescue {rescue.number}", "", facts.Started(build=build_number, stamp=None))
         build, snapshot = portage.carry_in(site.folder, site.drive.rescue(rescue.number), build_number)
         site.domain.define(build, build.discs)
+        if build.blueprint.nic and site.gateway.config.exists() and not site.gateway.key():
+            connecting.connect(site, Config.stored_in(site.gateway.config), "rescue restore")
         run = rescue.run if snapshot else None
         try:
             power.start(site, build, build.discs, snapshot, "rescue restore")

@@ -10,7 +10,7 @@ from typing import Any
 from reconciler import events
 from reconciler.deadline import Deadline
 from reconciler.engine import actions
-from reconciler.engine.acts import building, power, proving, saving, stocking
+from reconciler.engine.acts import building, connecting, power, proving, saving, stocking
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 
@@ -21,6 +21,8 @@ ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object
     actions.StockHelper: stocking.intake,
     actions.StageMedium: stocking.stage_medium,
     actions.BurnCd: stocking.burn_cd,
+    actions.StartGateway: connecting.start_gateway,
+    actions.StopGateway: connecting.stop_gateway,
     actions.Clone: power.clone,
     actions.Define: power.define,
     actions.Boot: power.boot,

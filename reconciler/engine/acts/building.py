@@ -9,6 +9,7 @@ from reconciler import events, files
 from reconciler.catalog.techniques import Source
 from reconciler.drive import facts
 from reconciler.drive.cd import LABEL_FILE
+from reconciler.drive.traffic import Tally
 from reconciler.engine import actions
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
@@ -61,6 +62,8 @@ def start_run(site: Site, want: Desired, have: Observed) -> facts.Run:
     """Launch the entry point, if there is one, and take the perform steps."""
     run = facts.Run(id=secrets.token_hex(8), key=want.run_key)
     bench, command = bench_for(site, want, have, run), want.command
+    if want.gateway:
+        site.gateway.begin(Tally(run=run.id))
     with _recording_failure(site, want):
         if command:
             _picture_before(site, bench, run, have)
@@ -77,7 +80,9 @@ def start_run(site: Site, want: Desired, have: Observed) -> facts.Run:
 def bench_for(site: Site, want: Desired, have: Observed, run: facts.Run | None = None) -> Bench:
     golden = want.spec.golden
     console, agent = site.console(golden.hardware.pointer), site.agent(have.build.blueprint)
-    return Bench(site.domain, have.build, console, golden.os.family, want.cd, agent, run.id if run else None)
+    return Bench(
+        site.domain, have.build, console, golden.os.family, want.cd, agent, run.id if run else None, want.gateway
+    )
 
 
 def _take(tasks: Iterable[Task], bench: Bench, site: Site) -> None:

@@ -7,7 +7,9 @@ from reconciler import events
 from reconciler.catalog.goldens import Pointer
 from reconciler.deadline import Deadline
 from reconciler.drive import facts
+from reconciler.drive.traffic import Tally
 from reconciler.engine import actions
+from reconciler.engine.acts import connecting
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import NotConverged
@@ -54,19 +56,26 @@ def boot(action: actions.Boot, site: Site, want: Desired, have: Observed) -> Non
 
 def revert(action: actions.Revert, site: Site, want: Desired, have: Observed) -> None:
     snapshot, ready = action.snapshot, have.ledger.ready
+    resumed = ready if ready and ready.name == snapshot.name else None
+    if want.spec.plugins and have.is_on:
+        heals = resumed is not None and resumed.run == have.position.run
+        connecting.announce_restart(site, action.reason, may_veto=heals)
     try:
-        start(site, action.build, snapshot.discs, snapshot, action.reason)
+        start(site, action.build, snapshot.discs, snapshot, action.reason, resumed.tally if resumed else None)
     except Unloadable as error:
         # If the host cannot start this machine at all, that is no fault of the snapshot's.
         site.domain.try_starting(action.build, snapshot.discs)
         events.emit("warning", site.name, f"{error}; going on without that snapshot")
         site.record(f"give up {snapshot.name}", str(error), facts.Unloadable(snapshot=snapshot.name))
         return
-    run = ready.run if ready and ready.name == snapshot.name else None
-    site.record("revert done", "", facts.Reached(key=snapshot.key, run=run))
+    site.record("revert done", "", facts.Reached(key=snapshot.key, run=resumed.run if resumed else None))
+    if want.spec.plugins:
+        connecting.announce_return(site)
 
 
-def start(site: Site, build: Build, discs: Discs, snapshot: Snapshot | None, reason: str) -> None:
+def start(
+    site: Site, build: Build, discs: Discs, snapshot: Snapshot | None, reason: str, tally: Tally | None = None
+) -> None:
     """Switch on, from a snapshot or else from the disk, and wait for the agent. The present state is lost."""
     stamp = secrets.token_hex(8)
     site.domain.power_off()
@@ -75,10 +84,15 @@ def start(site: Site, build: Build, discs: Discs, snapshot: Snapshot | None, rea
         reason,
         facts.Started(build=build.number, stamp=stamp),
     )
+    connected = build.blueprint.nic is not None and site.gateway.key() is not None
+    if connected:
+        site.gateway.begin(tally or Tally())
     if snapshot:
         site.domain.revert(build, snapshot, stamp)
     else:
         site.domain.boot(build, discs, stamp)
+    if connected:
+        site.gateway.prod()
     if agent := site.agent(build.blueprint):
         _wait_for(agent, site)
         if snapshot and build.blueprint.start_date is None and "set_clock" in agent.capabilities():
@@ -112,7 +126,7 @@ def unpause(action: actions.Unpause, site: Site, want: Desired, have: Observed) 
 
 def power_off(action: actions.PowerOff, site: Site, want: Desired, have: Observed) -> None:
     site.record(str(action), action.reason)
-    site.domain.power_off()
+    site.power_off()
 
 
 def _first_discs(want: Desired, have: Observed) -> Discs:

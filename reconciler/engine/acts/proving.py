@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reconciler import events
 from reconciler.drive import facts
+from reconciler.drive.traffic import Tally
 from reconciler.engine import actions
 from reconciler.engine.acts.building import bench_for
 from reconciler.engine.route import has_failed
@@ -90,6 +91,7 @@ def _watch(
         bench.optional_agent,
         want.spec.golden.capabilities,
         status=lambda: site.status_of(run, want.blueprint) if want.command else None,
+        tally=site.gateway.traffic.tally if want.gateway else Tally,
     )
     with closing(lookout.looks(standard.gate, folder / "sound.wav")) as looks:
         finding = trial.judge(standard, looks, text.read)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from reconciler import events, files
 from reconciler.drive import facts
 from reconciler.drive.folder import Rescue
+from reconciler.drive.traffic import Tally
 from reconciler.engine import actions
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
@@ -32,7 +33,10 @@ def take_ready(site: Site, want: Desired, have: Observed, run: facts.Run, reason
     assert have.machine
     name, key = Snapshot.name_for(want.spec.manifest.snapshot, run.key), want.chain[-1]
     site.domain.take_snapshot(have.build, Snapshot(name=name, role="ready", key=key, discs=have.machine.discs))
-    ready = facts.Ready(name=name, build=have.build.number, run=run, expectations=want.expectations, by_hand=by_hand)
+    tally = site.gateway.traffic.tally() if want.gateway else Tally()
+    ready = facts.Ready(
+        name=name, build=have.build.number, run=run, expectations=want.expectations, by_hand=by_hand, tally=tally
+    )
     what = f"snapshot {name}" + (", finished by hand" if by_hand else "")
     site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready))
 

@@ -1,0 +1,121 @@
+"""`net` and `plugin`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reconciler.cli.app import Json, Name, group, session_of
+from reconciler.cli.terminal import passing_on, result, table
+
+net = group("net", "Watch what a guest calls.")
+capture = group("capture", "Record a guest's frames in a file that tcpdump and Wireshark read.", under=net)
+plugin = group("plugin", "Stand-ins for servers that are gone.")
+
+Folder = Annotated[Path, typer.Argument(help="The plugin's folder.")]
+
+
+@net.command()
+def log(
+    context: typer.Context,
+    name: Name,
+    every_run: Annotated[bool, typer.Option("--all", help="Earlier runs too.")] = False,
+    misses: Annotated[bool, typer.Option("--misses", help="Only what got no answer.")] = False,
+    last: Annotated[int | None, typer.Option(min=1, help="Only so many of the latest.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List this run's lookups, requests and connections, and who answered each."""
+    from reconciler.workbench import network
+
+    calls = network.log(session_of(context), name, every_run=every_run, misses=misses, last=last)
+    rows = (
+        (f"{c.time.astimezone():%m-%d %H:%M:%S}", c.kind, c.outcome, c.by or "", c.status or "", f"{c.call} {c.note}")
+        for c in calls
+    )
+    result(
+        as_json,
+        {"name": name, "calls": calls},
+        table(("WHEN", "KIND", "OUTCOME", "BY", "STATUS", "CALL"), rows, "no calls"),
+    )
+
+
+@capture.command()
+def start(
+    context: typer.Context,
+    name: Name,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: a new file on the drive.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Start a capture."""
+    from reconciler.workbench import network
+
+    path = network.start_capture(session_of(context), name, output)
+    result(as_json, {"name": name, "path": path}, [str(path)])
+
+
+@capture.command()
+def stop(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Stop the capture, and print where it is."""
+    from reconciler.workbench import network
+
+    path = network.stop_capture(session_of(context), name)
+    result(as_json, {"name": name, "path": path}, [str(path)])
+
+
+@plugin.command()
+def contract() -> None:
+    """Print all that a plugin can do, as JSON."""
+    from reconciler.plugins import authoring
+
+    print(json.dumps(authoring.contract(), indent=2))
+
+
+@plugin.command()
+def new(
+    folder: Folder,
+    host: Annotated[str, typer.Option(help="The host that it stands in for.")] = "gone.example.net",
+    as_json: Json = False,
+) -> None:
+    """Write a small plugin that works, to start from."""
+    from reconciler.workbench import network
+
+    result(as_json, {"folder": network.new_plugin(folder, host)}, [f"{folder}: list it under `plugins` in a manifest"])
+
+
+@plugin.command()
+def check(folder: Folder, as_json: Json = False) -> None:
+    """Check a plugin's manifest, and run its setup."""
+    from reconciler.workbench import network
+
+    with redirect_stdout(sys.stderr):  # what the plugin prints is no result of ours
+        checked = network.check_plugin(folder)
+    offers = ", ".join(f"{count} {kind.replace('_', '-')}" for kind, count in checked.offers.items())
+    result(as_json, checked, [f"{folder}: valid; it registers {offers or 'nothing'}"])
+
+
+@plugin.command()
+def state(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Show the live state of an artwork's plugins."""
+    from reconciler.workbench import network
+
+    found = network.plugin_state(session_of(context), name)
+    rows = (
+        (id, key, json.dumps(value)) for id, values in found.items() for key, value in values.items() or [("", None)]
+    )
+    result(as_json, {"name": name, "plugins": found}, table(("PLUGIN", "STATE", "VALUE"), rows, "no plugins"))
+
+
+@plugin.command()
+def page(
+    context: typer.Context,
+    name: Name,
+    id: Annotated[str, typer.Argument(metavar="PLUGIN")],
+    path: Annotated[str, typer.Argument()] = "/",
+) -> None:
+    """Print a running plugin's own page."""
+    from reconciler.workbench import network
+
+    passing_on(sys.stdout)(network.plugin_page(session_of(context), name, id, path))

@@ -1,0 +1,145 @@
+"""Starting, stopping and asking one machine's gateway, which is a process that outlives the command."""
+
+import base64
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reconciler import files
+from reconciler.deadline import Deadline
+from reconciler.drive.traffic import Tally, Traffic
+from reconciler.errors import HostError, InvalidInput, NotConverged, ReconcileError, Transient
+from reconciler.network.config import Config
+
+START_PATIENCE = 3600
+"""A large archive is indexed before the first call is taken."""
+
+
+@dataclass(frozen=True)
+class Gateway:
+    card: Path
+    """QEMU's end of the cable."""
+    plug: Path
+    """Ours. The gateway's other small files lie beside it."""
+    folder: Path
+    """On the drive."""
+
+    @property
+    def control(self) -> Path:
+        return self.plug.with_suffix(".control")
+
+    @property
+    def lock(self) -> Path:
+        """Held by a live gateway, and with its process id in it."""
+        return self.plug.with_suffix(".gateway")
+
+    @property
+    def last_words(self) -> Path:
+        return self.plug.with_suffix(".error")
+
+    @property
+    def config(self) -> Path:
+        return self.folder / "gateway.json"
+
+    @property
+    def traffic(self) -> Traffic:
+        return Traffic(self.folder)
+
+    def key(self) -> str | None:
+        """That of the config that it runs with. Nothing, if it is not there or does not answer."""
+        try:
+            return str(self._ask("status", timeout=10)["key"])
+        except Transient:
+            return None
+
+    def start(self, config: Config) -> None:
+        self.stop()
+        self.last_words.unlink(missing_ok=True)
+        files.write_text(self.config, config.model_dump_json(indent=2, exclude_none=True))
+        output = self.folder / "gateway.log"
+        with output.open("wb") as log:
+            command: list[str | Path] = [
+                sys.executable,
+                "-u",
+                "-m",
+                "reconciler.network.gateway",
+                self.card,
+                self.plug,
+                self.folder,
+            ]
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True
+            )
+        for _ in Deadline(START_PATIENCE).tries(every=0.02):
+            if self.key():
+                return
+            if (code := process.poll()) is not None:
+                kind: type[ReconcileError] = {1: NotConverged, 2: InvalidInput}.get(code, HostError)
+                if self.last_words.exists():
+                    raise kind(f"the gateway did not start: {self.last_words.read_text()}")
+                break
+        process.kill()
+        raise HostError(f"the gateway did not start; see {output}")
+
+    def stop(self) -> None:
+        for how, patience in ((signal.SIGTERM, 15), (signal.SIGKILL, 15)):
+            if (pid := self._process()) is None:
+                return
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, how)
+            if any(self._process() is None for _ in Deadline(patience).tries(every=0.01)):
+                return
+        raise HostError(f"the gateway, process {self._process()}, will not end; check the host's disks")
+
+    def begin(self, tally: Tally) -> None:
+        """Close all connections, and count calls from here on towards this run."""
+        self._ask("begin", tally=tally.model_dump(mode="json"))
+
+    def prod(self) -> None:
+        """Let a running guest find out which of its connections were lost in a revert, or with a gateway."""
+        self._ask("prod")
+
+    def capturing(self) -> Path | None:
+        path = self._ask("status")["capture"]
+        return Path(path) if path else None
+
+    def capture(self, path: Path | None) -> None:
+        self._ask("capture", path=path and str(path))
+
+    def plugin_state(self) -> dict[str, Any]:
+        return dict(self._ask("state"))
+
+    def plugin_page(self, plugin: str, target: str) -> bytes | None:
+        page = self._ask("page", plugin=plugin, target=target)
+        return None if page is None else base64.b64decode(page)
+
+    def run_hooks(self, which: str, *arguments: str) -> tuple[list[str], list[str]]:
+        """The plugins that vetoed, and the errors of those that failed."""
+        result = self._ask("hooks", which=which, arguments=arguments)
+        return result["vetoes"], result["failures"]
+
+    def _ask(self, do: str, timeout: float = 120, **arguments: object) -> Any:
+        try:
+            with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as reader:
+                connection.settimeout(timeout)
+                connection.connect(str(self.control))
+                connection.sendall(json.dumps({"do": do, **arguments}).encode() + b"\n")
+                reply = json.load(reader)
+        except (OSError, ValueError):
+            raise Transient("the gateway does not answer; `reconcile apply` starts it") from None
+        if "error" in reply:
+            raise NotConverged(reply["error"])
+        return reply["result"]
+
+    def _process(self) -> int | None:
+        """The lock dies with its holder, so an id that is read under it cannot be another's by now."""
+        with contextlib.suppress(FileNotFoundError, ValueError), self.lock.open() as file:
+            return None if files.try_lock(file.fileno()) else int(file.read())
+        return None

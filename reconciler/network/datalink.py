@@ -1,0 +1,102 @@
+"""The gateway's own web site: the CD's files for the guest to fetch, and a way to send files back to the drive."""
+
+import email.parser
+import email.policy
+import html
+import mimetypes
+import os
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from reconciler import files
+from reconciler.document.fields import GIB
+from reconciler.messages import Request, Response
+
+MAX_UPLOADS = 1 * GIB
+MAX_UPLOAD_COUNT = 10_000
+FORM = (
+    '<form action="/uploads/" method="post" enctype="multipart/form-data">'
+    '<input type="file" name="file"> <input type="submit" value="Send to the drive"></form>'
+)
+
+
+class DataLink:
+    def __init__(self, folders: dict[str, Path], uploads: Path, certificate: Callable[[], bytes]) -> None:
+        self._folders, self._uploads, self._certificate = folders, uploads, certificate
+        self._lock = threading.Lock()
+
+    def answer(self, request: Request) -> Response | None:
+        path = unquote(request.path).lstrip("/")
+        if request.method in ("PUT", "POST") and path.startswith("uploads/"):
+            return self._take(path.removeprefix("uploads/"), request)
+        if request.method not in ("GET", "HEAD") or "\0" in path:
+            return None
+        if path == "authority.crt":
+            return Response(self._certificate(), "application/x-x509-ca-cert")
+        if not path:
+            return _listing("", [*(f"{folder}/" for folder in self._folders), "authority.crt"], FORM)
+        folder = next((each for each in self._folders if f"{path}/".startswith(f"{each}/")), None)
+        return self._file(folder, path) if folder else None
+
+    def _file(self, folder: str, path: str) -> Response | None:
+        root = self._folders[folder].resolve()
+        found = Path(os.path.realpath(root / path.removeprefix(folder).lstrip("/")))
+        if not found.is_relative_to(root) or not os.path.exists(found):  # noqa: PTH110 - a name may be too long to ask for
+            return None
+        if found.is_dir():
+            return _listing(
+                f"{path.rstrip('/')}/", (each.name + "/" * each.is_dir() for each in sorted(found.iterdir()))
+            )
+        kind = mimetypes.guess_type(found)[0] or "application/octet-stream"
+        return Response(_contents(found), kind, length=found.stat().st_size)
+
+    def _take(self, name: str, request: Request) -> Response:
+        data, kind = request.body, request.header("Content-Type") or ""
+        if not name and kind.lower().startswith("multipart/"):
+            form = email.parser.BytesParser(policy=email.policy.HTTP).parsebytes(
+                f"Content-Type: {kind}\r\n\r\n".encode() + data
+            )
+            if part := next((each for each in form.walk() if each.get_filename()), None):
+                payload = part.get_payload(decode=True)
+                # Old browsers send the whole path.
+                name, data = (
+                    re.split(r"[/\\:]", str(part.get_filename()))[-1],
+                    payload if isinstance(payload, bytes) else b"",
+                )
+        if (
+            not re.fullmatch(r"[^./\\\x00-\x1f\ud800-\udfff][^/\\\x00-\x1f\ud800-\udfff]*", name)
+            or len(name.encode()) > 200
+        ):
+            return _plain(400, "Give the file a plain name of up to 200 bytes, with no folder and no dot at its start.")
+        with self._lock:
+            sizes = [each.stat().st_size for each in self._uploads.glob("*")]
+            if sum(sizes) + len(data) > MAX_UPLOADS or len(sizes) >= MAX_UPLOAD_COUNT:
+                return _plain(413, "The drive's uploads folder is full. Move some files out of it.")
+            wish = self._uploads / name
+            places = (wish.with_stem(f"{wish.stem}-{number}") if number > 1 else wish for number in count(1))
+            target = next(place for place in places if not place.exists())
+            with files.atomic(target) as partial:
+                partial.write_bytes(data)
+        return _plain(201, f"Saved as {target.name}.")
+
+
+def _plain(status: int, text: str) -> Response:
+    return Response(f"{text}\n".encode(), "text/plain; charset=utf-8", status)
+
+
+def _listing(folder: str, names: Iterable[str], footer: str = "") -> Response:
+    items = "".join(f'<li><a href="/{quote(folder + name)}">{html.escape(name)}</a></li>\n' for name in names)
+    page = (
+        f"<html><title>Data link</title><body><h1>/{html.escape(folder)}</h1><ul>\n{items}</ul>{footer}</body></html>"
+    )
+    return Response(page.encode("ascii", "xmlcharrefreplace"), "text/html")
+
+
+def _contents(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while data := file.read(65536):
+            yield data

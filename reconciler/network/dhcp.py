@@ -1,0 +1,40 @@
+"""DHCP for a network with one guest on it, which always gets the same address, for ever."""
+
+from socket import inet_aton
+
+import dpkt
+from dpkt import dhcp
+
+from reconciler.network.config import GATEWAY, GATEWAY_MAC, GUEST, NETMASK
+
+SERVER_PORT, CLIENT_PORT = 67, 68
+EVERYONE = b"\xff" * 6
+
+
+def answer(frame: bytes) -> bytes | None:
+    try:
+        asked = dhcp.DHCP(bytes(dpkt.ethernet.Ethernet(frame).data.data.data))
+    except (dpkt.Error, AttributeError, IndexError):
+        return None
+    options = dict(asked.opts)
+    kind = int.from_bytes(options.get(dhcp.DHCP_OPT_MSGTYPE, b""))
+    if kind not in (dhcp.DHCPDISCOVER, dhcp.DHCPREQUEST):
+        return None
+    # A golden may remember a lease from the network that it was prepared on.
+    wanted = options.get(dhcp.DHCP_OPT_REQ_IP) or asked.ciaddr.to_bytes(4)
+    refused = kind == dhcp.DHCPREQUEST and wanted != inet_aton(GUEST)
+    verdict = dhcp.DHCPNAK if refused else dhcp.DHCPACK if kind == dhcp.DHCPREQUEST else dhcp.DHCPOFFER
+    lease = [
+        (dhcp.DHCP_OPT_LEASE_SEC, b"\xff\xff\xff\xff"),
+        (dhcp.DHCP_OPT_NETMASK, inet_aton(NETMASK)),
+        (dhcp.DHCP_OPT_ROUTER, inet_aton(GATEWAY)),
+        (dhcp.DHCP_OPT_DNS_SVRS, inet_aton(GATEWAY)),
+    ]
+    reply = dhcp.DHCP(op=dhcp.DHCP_OP_REPLY, xid=asked.xid, flags=asked.flags, chaddr=asked.chaddr)
+    reply.yiaddr = 0 if refused else int.from_bytes(inet_aton(GUEST))
+    reply.opts = [(dhcp.DHCP_OPT_MSGTYPE, bytes([verdict])), (dhcp.DHCP_OPT_SERVER_ID, inet_aton(GATEWAY))]
+    reply.opts += [] if refused else lease
+    payload = bytes(reply).ljust(300, b"\0")  # the least that BOOTP-era clients accept
+    udp = dpkt.udp.UDP(sport=SERVER_PORT, dport=CLIENT_PORT, ulen=8 + len(payload), data=payload)
+    ip = dpkt.ip.IP(src=inet_aton(GATEWAY), dst=EVERYONE[:4], p=dpkt.ip.IP_PROTO_UDP, data=udp)
+    return bytes(dpkt.ethernet.Ethernet(src=bytes.fromhex(GATEWAY_MAC.replace(":", "")), dst=EVERYONE, data=ip))

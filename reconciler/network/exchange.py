@@ -1,0 +1,204 @@
+"""Taking the guest's calls. An address is listened on only once it is called, and only if something could answer.
+
+Any other call meets a closed port, so the guest is refused just as a dead server's host would refuse it.
+"""
+
+import contextlib
+import socket
+import ssl
+import struct
+import threading
+import time
+from collections.abc import Callable
+from functools import cache, partial
+
+from reconciler.drive.traffic import Recorder
+from reconciler.errors import ReconcileError
+from reconciler.network import names
+from reconciler.network.config import BROADCAST
+from reconciler.network.names import Names
+from reconciler.network.router import RawServer, Router
+from reconciler.network.web import IDLE, WebConnection
+from reconciler.plugins import Connection, Datagram
+
+WEB_PORTS = {80, 443, 3128, 8000, 8080, 8888}
+"""Taken even with no route, so that the log can tell which address was asked for."""
+
+MAX_LISTENERS = 200
+MAX_CONNECTIONS = 200
+GREETING_WAIT = 5
+"""On other ports, a client that is silent for so long is waiting for a server's greeting, and is not HTTP."""
+
+UDP_REPEAT = 10
+TLS_HANDSHAKE = 0x16
+
+Bind = Callable[[str, str, int], socket.socket | None]
+
+
+class Exchange:
+    def __init__(self, router: Router, directory: Names, recorder: Recorder, bind: Bind) -> None:
+        self._router, self._names, self._recorder, self._bind = router, directory, recorder, bind
+        self._listeners: dict[tuple[str, str, int], socket.socket] = {}
+        self._connections: set[socket.socket] = set()
+        self._recent: dict[object, float] = {}
+
+    def ring(self, protocol: str, address: str, port: int) -> bool:
+        """Get ready for a call whose first frame is on its way. False: the host is to stay silent."""
+        call = (protocol, address, port)
+        if call in self._listeners:
+            self._listeners[call] = self._listeners.pop(call)  # the last to be evicted
+            return True
+        host = self._names.host_at(address)
+        if port != names.PORT and (dead := self._router.deadness(host, port)):
+            self._note(protocol, host, port, outcome="dead")
+            return dead != "silent"
+        web = protocol == "tcp" and (port in WEB_PORTS or self._router.has_web(host, port))
+        if (port == names.PORT or web or self._router.raw(protocol, host, port)) and (made := self._bind(*call)):
+            self._listen(call, made, host)
+        elif not _is_for_everyone(address):
+            self._note(protocol, host, port, outcome="missed")
+        return True
+
+    def hang_up(self) -> None:
+        """After a revert the guest's idea of each connection is out of step with ours."""
+        self._recent = {}
+        for stream in list(self._connections):
+            _reset(stream)
+
+    def connect(self, stream: socket.socket, host: str, port: int) -> None:
+        """Serve one TCP connection to its end."""
+        if raw := self._router.raw("tcp", host, port):
+            by, server = raw
+            stream.settimeout(None)
+            answered = cache(partial(self._note, "tcp", host, port, outcome="answered", by=by))
+            try:
+                with self._recorder.holding((*stream.getsockname(), stream.getpeername()[1])):
+                    server.serve(Connection(stream, host, port, answered))
+            except ReconcileError as error:
+                self._note("tcp", host, port, outcome="failed", by=by, note=str(error))
+        elif port == names.PORT:
+            self._serve_names(stream)
+        else:
+            self._serve_web(stream, host, port)
+
+    def _listen(self, call: tuple[str, str, int], listener: socket.socket, host: str) -> None:
+        if len(self._listeners) >= MAX_LISTENERS:
+            _reset(self._listeners.pop(next(iter(self._listeners))))
+        self._listeners[call] = listener
+        if call[0] == "tcp":
+            listener.listen(128)
+        serve = self._accept if call[0] == "tcp" else self._receive
+        threading.Thread(target=serve, args=(listener, host, call[2]), daemon=True).start()
+
+    def _accept(self, listener: socket.socket, host: str, port: int) -> None:
+        with listener, contextlib.suppress(OSError):  # until it is evicted
+            while True:
+                stream = listener.accept()[0]
+                if len(self._connections) >= MAX_CONNECTIONS:
+                    self._note("tcp", host, port, outcome="failed", note=f"over {MAX_CONNECTIONS} connections are open")
+                    stream.close()
+                    continue
+                self._connections.add(stream)
+                threading.Thread(target=self._attend, args=(stream, host, port), daemon=True).start()
+
+    def _attend(self, stream: socket.socket, host: str, port: int) -> None:
+        try:
+            with stream, contextlib.suppress(OSError):  # the guest hung up
+                stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                self.connect(stream, host, port)
+                stream.shutdown(socket.SHUT_RDWR)
+        finally:
+            self._connections.discard(stream)
+
+    def _serve_web(self, stream: socket.socket, host: str, port: int, *, nested: bool = False) -> None:
+        stream.settimeout(IDLE if port in WEB_PORTS else GREETING_WAIT)
+        first = b""
+        with contextlib.suppress(TimeoutError):
+            first = stream.recv(16, socket.MSG_PEEK)
+        if not first and port in WEB_PORTS:
+            return  # a browser's spare connection
+        if first[:1].isalpha():
+            tunnel = WebConnection(stream, "http", (host, port), self._router, self._recorder).tunnel
+            if tunnel and not nested:
+                self._put_through(stream, *tunnel)
+        elif first and (first[0] == TLS_HANDSHAKE or (first[0] & 0x80 and first[2:3] == b"\1")):  # or SSL 2's hello
+            self._serve_tls(stream, host, port)
+        else:
+            self._note("tcp", host, port, outcome="missed", note=f"it sent {first!r}" if first else "it sent nothing")
+
+    def _serve_tls(self, stream: socket.socket, host: str, port: int) -> None:
+        stream.settimeout(IDLE)
+        try:
+            # Wrapping a socket empties it, and `hang_up` still needs this one.
+            secure = self._router.authority.context_for(host).wrap_socket(stream.dup(), server_side=True)
+        except ssl.SSLError as error:
+            self._note("tcp", host, port, outcome="failed", note=f"the TLS handshake failed: {error.reason}")
+            return
+        with secure:
+            WebConnection(secure, "https", (host, port), self._router, self._recorder)
+            secure.settimeout(1)
+            secure.unwrap()
+
+    def _put_through(self, stream: socket.socket, host: str, port: int) -> None:
+        """CONNECT dials nothing: it makes this a call to that host, to be answered as any other would be."""
+        dead, raw = self._router.deadness(host, port), self._router.raw("tcp", host, port)
+        if dead or not (raw or port in WEB_PORTS or self._router.has_web(host, port)):
+            self._note("tcp", host, port, outcome="dead" if dead else "missed")
+            stream.sendall(b"HTTP/1.0 502 Bad Gateway\r\n\r\n")
+            return
+        stream.sendall(b"HTTP/1.0 200 Connection established\r\n\r\n")
+        if raw:
+            self.connect(stream, host, port)
+        else:
+            self._serve_web(stream, host, port, nested=True)
+
+    def _serve_names(self, stream: socket.socket) -> None:
+        stream.settimeout(IDLE)
+        with stream.makefile("rb") as reader:
+            while reply := self._look_up(reader.read(int.from_bytes(reader.read(2)))):
+                stream.sendall(len(reply).to_bytes(2) + reply)
+
+    def _look_up(self, query: bytes) -> bytes | None:
+        return names.answer(
+            query, self._names, lambda name: self._router.deadness(name, None) == "no-such-name", self._recorder
+        )
+
+    def _receive(self, listener: socket.socket, host: str, port: int) -> None:
+        raw = self._router.raw("udp", host, port)
+        with listener:
+            while (packet := listener.recvfrom(65536))[1]:  # until it is evicted
+                data, sender = packet
+                datagram = Datagram(host, port, data, sender[1], lambda reply, to=sender: listener.sendto(reply, to))  # type: ignore[misc]
+                with contextlib.suppress(OSError):
+                    if raw:
+                        self._pass_on(datagram, *raw)
+                    elif reply := self._look_up(data):
+                        datagram.reply(reply)
+
+    def _pass_on(self, datagram: Datagram, by: str, server: RawServer) -> None:
+        try:
+            server.receive(datagram)
+            self._note("udp", datagram.host, datagram.port, outcome="answered", by=by)
+        except ReconcileError as error:
+            self._note("udp", datagram.host, datagram.port, outcome="failed", by=by, note=str(error))
+
+    def _note(self, protocol: str, host: str, port: int, **fields: object) -> None:
+        """A stream of packets gets a line now and then, and not one each."""
+        if protocol == "udp":
+            sort, now = (host, port, fields["outcome"]), time.monotonic()
+            if now < self._recent.get(sort, 0):
+                return
+            self._recent = {key: until for key, until in self._recent.items() if until > now} | {sort: now + UDP_REPEAT}
+        self._recorder.record(kind=protocol, host=host, port=port, **fields)
+
+
+def _is_for_everyone(address: str) -> bool:
+    """Broadcasts and multicasts call no host, so they miss none."""
+    return int(address.partition(".")[0]) >= 224 or address == BROADCAST
+
+
+def _reset(stream: socket.socket) -> None:
+    """Wake whoever waits on it, and have its close forget it at once."""
+    with contextlib.suppress(OSError):
+        stream.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        stream.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,133 @@
+"""The gateway's process: `python -m reconciler.network.gateway CARD PLUG FOLDER`. `control.py` drives it."""
+
+import base64
+import contextlib
+import json
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from reconciler import files
+from reconciler.deadline import Deadline
+from reconciler.drive.traffic import Recorder, Tally, Traffic
+from reconciler.errors import ReconcileError, from_os
+from reconciler.messages import Request
+from reconciler.network.config import Config
+from reconciler.network.control import Gateway
+from reconciler.network.enclosure import Enclosure
+from reconciler.network.exchange import Exchange
+from reconciler.network.link import Link
+from reconciler.network.names import Names
+from reconciler.network.router import Router
+from reconciler.plugins.running import PluginFailed
+
+ORPHANED = 15
+"""Seconds without a machine after which it ends. A revert unplugs the machine for less."""
+
+
+class Service:
+    """Each `do_` method is something that `control.py` can ask for."""
+
+    def __init__(self, config: Config, places: Gateway) -> None:
+        self._key, self._enclosure, self._router = config.key, Enclosure(), Router(config)
+        self._recorder = Recorder(Traffic(config.folder))
+        self._exchange = Exchange(
+            self._router, Names(config.folder / "names.txt"), self._recorder, self._enclosure.bind
+        )
+        self._link = Link(self._enclosure.wire, places.plug, places.card, self._exchange.ring)
+        self._control = socket.socket(socket.AF_UNIX)
+        self._control_path = places.control
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        """Until told to stop, or the machine is gone, or any part has died: half a gateway must not look whole."""
+        for plugin in self._router.plugins:
+            plugin.run_hooks("startup")
+        signal.signal(signal.SIGTERM, lambda *_: self._stopping.set())
+        self._control_path.unlink(missing_ok=True)
+        self._control.bind(str(self._control_path))
+        self._control.listen()
+        parts = [_start(part) for part in (self._link.from_guest, self._link.to_guest, self._take_orders)]
+        unplugged = Deadline(ORPHANED)
+        while not self._stopping.wait(1) and unplugged.remaining:
+            if not self._enclosure.is_alive or not all(part.is_alive() for part in parts):
+                break
+            unplugged = Deadline(ORPHANED) if self._link.is_plugged_in() else unplugged
+        self._control_path.unlink(missing_ok=True)
+        self.do_hooks("shutdown", [])
+
+    def do_status(self) -> dict[str, Any]:
+        return {"key": self._key, "capture": self._link.capturing and str(self._link.capturing)}
+
+    def do_begin(self, tally: dict[str, Any]) -> None:
+        self._exchange.hang_up()
+        self._recorder.begin(Tally.model_validate(tally))
+
+    def do_prod(self) -> None:
+        for line in self._recorder.take_stale_lines():
+            self._link.prod(line)
+
+    def do_capture(self, path: str | None) -> None:
+        self._link.capture(Path(path) if path else None)
+
+    def do_state(self) -> dict[str, Any]:
+        return {plugin.manifest.id: plugin.state() for plugin in self._router.plugins}
+
+    def do_page(self, plugin: str, target: str) -> str | None:
+        path, _, query = target.partition("?")
+        request = Request("GET", "http", plugin, 80, path, query)
+        page = next((each.page(request) for each in self._router.plugins if each.manifest.id == plugin), None)
+        return base64.b64encode(page.body).decode() if page and isinstance(page.body, bytes) else None
+
+    def do_hooks(self, which: str, arguments: list[str]) -> dict[str, list[str]]:
+        """Which plugins said no, and which failed. One that fails stops nothing."""
+        vetoes, failures = [], []
+        for plugin in self._router.plugins:
+            try:
+                if any(result is False for result in plugin.run_hooks(which, *arguments)):
+                    vetoes.append(plugin.manifest.id)
+            except PluginFailed as error:
+                failures.append(str(error))
+        return {"vetoes": vetoes, "failures": failures}
+
+    def _take_orders(self) -> None:
+        while True:
+            threading.Thread(target=self._obey, args=self._control.accept()[:1], daemon=True).start()
+
+    def _obey(self, connection: socket.socket) -> None:
+        with connection, connection.makefile("rb") as reader, contextlib.suppress(OSError):
+            order = json.loads(reader.readline())
+            try:
+                reply = {"result": getattr(self, f"do_{order.pop('do')}")(**order)}
+            except (ReconcileError, OSError) as error:
+                reply = {"error": str(from_os(error) if isinstance(error, OSError) else error)}
+            connection.sendall(json.dumps(reply).encode())
+
+
+def _start(part: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=part, daemon=True)
+    thread.start()
+    return thread
+
+
+def main() -> None:
+    places = Gateway(*map(Path, sys.argv[1:]))
+    try:
+        with files.locked(places.lock):
+            places.lock.write_text(str(os.getpid()))
+            Service(Config.stored_in(places.config), places).run()
+            sys.stdout.flush()
+            os._exit(0)  # a plugin's own threads must not keep it alive
+    except (ReconcileError, OSError) as raised:
+        error = from_os(raised) if isinstance(raised, OSError) else raised
+        files.write_text(places.last_words, str(error))
+        os._exit(error.exit_code)
+
+
+if __name__ == "__main__":
+    main()

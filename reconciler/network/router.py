@@ -1,0 +1,134 @@
+"""Who answers a call: a plugin, then an archive, then a live server that a route names. Or else nobody."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Protocol
+
+from reconciler.catalog.routes import Archive, Route, split_endpoint
+from reconciler.drive.traffic import Outcome
+from reconciler.errors import NotConverged, ReconcileError
+from reconciler.messages import Request, Response
+from reconciler.network import live
+from reconciler.network.config import GATEWAY, Config
+from reconciler.network.datalink import DataLink
+from reconciler.plugins import Connection, Datagram
+from reconciler.plugins.running import Plugin
+
+if TYPE_CHECKING:
+    from reconciler.network.authority import Authority
+
+Source = Callable[[Request], Response | None]
+
+
+class RawServer(Protocol):
+    def serve(self, connection: Connection) -> None: ...
+
+    def receive(self, datagram: Datagram) -> None: ...
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A server that says one thing, and then listens for as long as the guest likes."""
+
+    data: bytes
+
+    def serve(self, connection: Connection) -> None:
+        connection.send(self.data)
+        while connection.recv():
+            pass
+
+    def receive(self, datagram: Datagram) -> None:
+        datagram.reply(self.data)
+
+
+@dataclass(frozen=True)
+class Answer:
+    outcome: Outcome
+    response: Response | None = None
+    by: str | None = None
+    note: str = ""
+    speed: int | None = None
+
+
+class Router:
+    def __init__(self, config: Config) -> None:
+        self._config, self._routes = config, config.routes
+        self.plugins = [
+            Plugin(each.manifest, each.folder, config.work / "plugins" / each.manifest.id) for each in config.plugins
+        ]
+        if unkept := [problem for plugin in self.plugins for problem in plugin.unkept_claims()]:
+            raise NotConverged("\n".join(unkept))
+        self._data_link = DataLink(config.data_link, config.work / "uploads", lambda: self.authority.certificate)
+        self._web: list[tuple[Route, str, Source]] = [
+            *((route, "archive", self._replay(route.archive)) for route in self._routes if route.archive),
+            *((route, "live", partial(live.fetch, route, route.live)) for route in self._routes if route.live),
+        ]
+        self._raw: list[tuple[Route, str, RawServer]] = [
+            *((route, "reply", Reply(route.reply.encode())) for route in self._routes if route.reply is not None),
+            *((route, "live", live.Relay(route)) for route in self._routes if route.relay),
+        ]
+
+    @cached_property
+    def authority(self) -> "Authority":
+        from reconciler.network.authority import Authority  # most works never speak TLS
+
+        return Authority(self._config.folder, self._config.tls)
+
+    def alias(self, host: str, port: int) -> tuple[str, int]:
+        """What the call is treated as being to."""
+        route = next((each for each in self._routes if each.same_as and each.covers(host, port)), None)
+        other, other_port = split_endpoint(str(route.same_as)) if route else (host, port)
+        return other, other_port or port
+
+    def deadness(self, host: str, port: int | None) -> str | None:
+        """How it is gone, if it is on purpose. A route that answers wins over a wildcard that would bury it."""
+        dead = next((route for route in self._routes if route.dead and route.covers(host, port)), None)
+        named = {
+            *(r.host for r in self._routes if not r.dead),
+            *(c.host for p in self.plugins for c in p.manifest.all_claims),
+        }
+        return dead.dead if dead and host != GATEWAY and (dead.host == host or host not in named) else None
+
+    def raw(self, protocol: str, host: str, port: int) -> tuple[str, RawServer] | None:
+        host, port = self.alias(host, port)
+        claimed = ((str(plugin), plugin) for plugin in self.plugins if plugin.claims(protocol, host, port))
+        routed = (
+            (by, server) for route, by, server in self._raw if route.protocol == protocol and route.covers(host, port)
+        )
+        return next(claimed, None) or next(routed, None)
+
+    def has_web(self, host: str, port: int) -> bool:
+        host, port = self.alias(host, port)
+        claimed = any(plugin.claims(scheme, host, port) for plugin in self.plugins for scheme in ("http", "https"))
+        return host == GATEWAY or claimed or any(route.covers(host, port) for route, _, _ in self._web)
+
+    def answer(self, request: Request) -> Answer:
+        if self.deadness(request.host, request.port):
+            return Answer("dead")
+        host, port = self.alias(request.host, request.port)
+        request = replace(request, host=host, port=port)
+        for by, source, speed in self._sources(request):
+            try:
+                if response := source(request):
+                    return Answer("answered", response, by, speed=speed)
+            except (ReconcileError, OSError) as error:
+                return Answer("failed", by=by, note=str(error))
+        return Answer("missed")
+
+    def _sources(self, request: Request) -> Iterator[tuple[str, Source, int | None]]:
+        if request.host == GATEWAY:
+            yield "data-link", self._data_link.answer, None
+            return
+        yield from ((str(plugin), plugin.answer, None) for plugin in self.plugins)
+        for route, by, source in self._web:
+            if route.covers(request.host, request.port) and request.path.startswith(route.path):
+                yield by, source, route.speed
+
+    def _replay(self, archive: Archive) -> Source:
+        from reconciler.network.archive.replay import Replay
+        from reconciler.network.archive.wayback import Wayback
+
+        service = Wayback(archive.wayback, self._config.work / "archives") if archive.wayback else None
+        replay = Replay(archive.files, self._config.cache, service)
+        return lambda request: replay.answer(request, archive.date)
