@@ -1,0 +1,54 @@
+"""Status lines and headers as servers really wrote them, made safe to send again."""
+
+import io
+import re
+
+from warcio.statusandheaders import StatusAndHeadersParser
+
+from reconciler.messages import Headers
+
+MAX_HEAD = 256 * 1024
+
+_STATUS = re.compile(rb"\s{0,8}HTTP[^ \t\n]{0,8}[ \t]+(\d{3})(?!\d)[^\n]*\n?", re.IGNORECASE)
+_BLANK_LINE = re.compile(rb"\n\r*\n")
+_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_PARSER = StatusAndHeadersParser([], verify=False)
+_OF_THE_CONNECTION = frozenset(
+    {"connection", "content-length", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"}
+    | {"proxy-authenticate", "proxy-authorization", "proxy-connection"}
+)
+
+
+def split(start: bytes) -> tuple[int, Headers, int] | None:
+    """The status, headers and size of the head that a response starts with. None if it has none, as in HTTP/0.9."""
+    if not (status := _STATUS.match(start)):
+        return None
+    blank = _BLANK_LINE.search(start, status.end() - 1)
+    end = blank.end() if blank else len(start)
+    return int(status[1]), fields(start[status.end() : end]), end
+
+
+def fields(lines: bytes) -> Headers:
+    # Given bytes, warcio guesses at UTF-8; given Latin-1, it strips 0x85 and 0xA0 as spaces. Surrogates survive.
+    text = io.StringIO(lines.decode("ascii", "surrogateescape"), newline="\n")
+    return tuple(
+        (name, value if value.isascii() else value.encode("ascii", "surrogateescape").decode("latin-1"))
+        for name, value in _PARSER.parse(text, "-").headers
+    )
+
+
+def sendable(headers: Headers) -> Headers:
+    """Without what concerned the connection that they came on, and unable to break out of their lines."""
+    named = (value.lower().split(",") for name, value in headers if name.lower() == "connection")
+    dropped = _OF_THE_CONNECTION.union(each.strip() for names in named for each in names)
+    return tuple(
+        (name, _CONTROLS.sub(" ", value).strip(" \t"))
+        for name, value in headers
+        if _NAME.fullmatch(name) and name.lower() not in dropped
+    )
+
+
+def without(headers: Headers, *names: str) -> Headers:
+    """`names` are in lower case."""
+    return tuple(each for each in headers if each[0].lower() not in names)
