@@ -8,7 +8,7 @@ import os
 import sys
 from itertools import takewhile
 
-from reconciler.cli import artworks, catalogs, hands, network, upkeep  # noqa: F401 - each adds its commands
+from reconciler.cli import archive, artworks, catalogs, hands, network, upkeep  # noqa: F401 - each adds its commands
 from reconciler.cli.app import app
 from reconciler.cli.terminal import complain
 from reconciler.errors import ReconcileError, from_os
