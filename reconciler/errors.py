@@ -35,6 +35,10 @@ class HostError(ReconcileError):
     """The host, or a tool on it, broke."""
 
 
+class Damaged(HostError):
+    """A stored record cannot be read."""
+
+
 class Transient(HostError):
     """A break that may have passed by the time the loop has looked again."""
 

@@ -120,7 +120,9 @@ class Run:
             delay = self.spec["restart_after"]
             time.sleep(1 if delay is None else delay)
             self.trim_logs()
-            if delay is not None and not self.forgotten and not self.processes():
+            crashed = not self.process or self.process.returncode != 0
+            if delay is not None and not self.forgotten and (crashed or not self.processes()):
+                self.kill()
                 self.start()
 
     def trim_logs(self):

@@ -10,8 +10,7 @@ from typer.core import TyperCommand
 
 from reconciler.cli import progress
 from reconciler.cli.app import group
-from reconciler.cli.hands import _passing_on
-from reconciler.cli.terminal import result
+from reconciler.cli.terminal import passing_on, result
 from reconciler.errors import InvalidInput
 
 archive = group("archive", "Read web archives as a guest's gateway does.")
@@ -67,6 +66,6 @@ def get(
         result(as_json, {**head, "headers": response.headers, "length": length, "sha256": digest.hexdigest()}, [])
     else:
         progress.stop()
-        write = _passing_on(sys.stdout)
+        write = passing_on(sys.stdout)
         for piece in archives.pieces(response):
             write(piece)

@@ -84,11 +84,18 @@ def gate(context: typer.Context, name: Name, as_json: Json = False) -> None:
 
 
 @app.command()
-def freeze(context: typer.Context, name: Name, as_json: Json = False) -> None:
+def freeze(
+    context: typer.Context,
+    name: Name,
+    force: Annotated[
+        bool, typer.Option("--force", help="The hand work includes edits that were never applied.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Gate the machine as you have left it, and keep that as the ready snapshot."""
     from reconciler.workbench import judging
 
-    report = judging.freeze(session_of(context), name)
+    report = judging.freeze(session_of(context), name, force=force)
     result(as_json, report, render.report(report))
     raise typer.Exit(report.exit_code("converged", "blocked"))
 

@@ -45,6 +45,8 @@ class Problems(Exception):
 def load(path: Path, model: type[M], flaws: Callable[[M], Iterable[Problem]] = lambda value: ()) -> M:
     """`flaws` finds what the model alone cannot see."""
     document = read(path)
+    if document.data is None:
+        raise refusal(document, [Problem((), "the file is empty; fill it in (`reconcile schema` helps) or remove it")])
     try:
         value = check(model, document.data, path.parent)
     except Problems as found:

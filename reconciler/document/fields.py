@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from reconciler.errors import HostError
+from reconciler.errors import Damaged, HostError
 
 T = TypeVar("T")
 KIB, MIB, GIB = 2**10, 2**20, 2**30
@@ -37,9 +37,9 @@ class Value(BaseModel):
         try:
             return cls.model_validate_json(path.read_bytes())
         except ValidationError as error:
-            later = any(each["loc"] == ("format",) for each in error.errors())
-            cure = "comes from a later reconcile; upgrade" if later else "is damaged; restore it from a backup"
-            raise HostError(f"{path}: {cure}") from None
+            if any(each["loc"] == ("format",) for each in error.errors()):
+                raise HostError(f"{path}: comes from a later reconcile; upgrade") from None
+            raise Damaged(f"{path}: is damaged; restore it from a backup, or move it away") from None
 
 
 class Model(Value):

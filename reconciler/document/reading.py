@@ -5,6 +5,7 @@ Every scalar stays the text that was typed, and the model's field decides what i
 """
 
 import codecs
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -44,6 +45,15 @@ class Document:
     def place(self, location: Location) -> str:
         line, column = self.position(location)
         return f"{self.path}:{line}:{column}"
+
+    def place_naming(self, problem: str) -> str:
+        """The place of the path that a problem starts with, or of the nearest folder around it."""
+        naming = [
+            (len(path), location)
+            for location, text in _texts(self.data, ())
+            if problem.startswith(path := os.path.realpath(self.path.parent / text))
+        ]
+        return self.place(max(naming, key=lambda each: each[0], default=(0, ()))[1])
 
 
 def read(path: Path) -> Document:
@@ -93,11 +103,12 @@ def _decode(path: Path, raw: bytes) -> str:
 
 def _syntax_problem(path: Path, text: str, error: MarkedYAMLError) -> str:
     mark = error.problem_mark or error.context_mark
-    line = text.split("\n")[mark.line]
+    lines = text.split("\n")
+    line = lines[min(mark.line, len(lines) - 1)]
     if "\t" in line:
         advice = "use spaces, not tabs"
-    elif "\xa0" in line:
-        advice = "replace the no-break spaces in this line with plain ones"
+    elif "\xa0" in line or "\xa0" in lines[max(0, mark.line - 1)]:
+        advice = "replace the no-break spaces in this line, or the one above, with plain ones"
     elif "escape" in str(error.problem):
         advice = "put text with backslashes in 'single quotes'"
     else:
@@ -198,6 +209,14 @@ class _Builder:
 
 def _position(event: Any) -> Position:
     return event.start_mark.line + 1, event.start_mark.column + 1
+
+
+def _texts(value: Any, at: Location) -> Iterator[tuple[Location, str]]:
+    if isinstance(value, str):
+        yield at, value
+    elif value:
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(each, (*at, key))
 
 
 def _depth(value: Any) -> int:

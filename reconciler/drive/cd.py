@@ -98,4 +98,5 @@ def _set_date(record: Any, seconds: float) -> None:
         each.date = date
         for entries in (each.rock_ridge.dr_entries, each.rock_ridge.ce_entries) if each.rock_ridge else ():
             if entries and entries.tf_record:
-                entries.tf_record.modification_time = date
+                # Both, since pycdlib writes each where Rock Ridge has the other.
+                entries.tf_record.modification_time = entries.tf_record.access_time = date

@@ -49,11 +49,16 @@ class Ready(Value):
     name: str
     build: int
     run: Run
-    expectations: str
-    """Those that it was last shown to meet."""
-    by_hand: bool = False
+    expectations: str | None
+    """Those that it was last shown to meet; nothing, if it has failed since."""
+    rescue: int | None = None
+    """If it was finished by hand: its copy on the drive."""
     tally: Tally = Tally()
     """What the run had called by then."""
+
+    @property
+    def by_hand(self) -> bool:
+        return self.rescue is not None
 
 
 class Cloned(Value):

@@ -92,8 +92,7 @@ class Drive:
         files.write_text(self.path / "applied.json", applied.model_dump_json(indent=2, exclude_none=True))
         label = io.StringIO()
         YAML().dump(
-            {"drive_format": 1, "artwork": {"id": self.name, "title": about.title, "artist": about.artist}},
-            label,
+            {"drive_format": 1, "artwork": {"id": self.name, "title": about.title, "artist": about.artist}}, label
         )
         files.write_text(self.path / "drive.yaml", label.getvalue())
 

@@ -55,9 +55,10 @@ class Ledger:
             case facts.RescueDropped(rescue=rescue):
                 return self._moved(rescue=None) if rescue == self.position.rescue else self
             case facts.Gated(verdict=verdict):
-                return replace(self._moved(verdict=verdict), verdict=verdict, ready=self._proven_by(verdict))
+                judged = replace(self._moved(verdict=verdict), verdict=verdict, ready=self._proven_by(verdict))
+                return judged if verdict.passed else judged._after_a_failure()
             case facts.Failed():
-                return self._moved(failure=fact)
+                return self._moved(failure=fact)._after_a_failure()
             case facts.Reconnected():
                 return self._moved(verdict=None) if self.position.verdict and self.position.verdict.passed else self
             case facts.Frozen(ready=ready):
@@ -78,7 +79,11 @@ class Ledger:
         return replace(self, position=replace(self.position, **changes))  # type: ignore[arg-type]
 
     def _proven_by(self, verdict: Verdict) -> Ready | None:
-        """A pass speaks for the ready snapshot only if no hand came between the two."""
-        if self.ready and self.ready.run == verdict.run and verdict.passed and not verdict.touched:
-            return self.ready.model_copy(update={"expectations": verdict.expectations})
+        """A verdict speaks for the ready snapshot, or against it, only if no hand came between the two."""
+        if self.ready and self.ready.run == verdict.run and not verdict.touched:
+            return self.ready.model_copy(update={"expectations": verdict.expectations if verdict.passed else None})
         return self.ready
+
+    def _after_a_failure(self) -> "Ledger":
+        """A fresh start that has failed no longer bars the way back to the last good snapshot."""
+        return replace(self, first_usable_build=0)

@@ -2,15 +2,16 @@
 
 import json
 import os
+import secrets
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from reconciler import files, fixity
+from reconciler import events, files, fixity
 from reconciler.drive.folder import Drive
-from reconciler.errors import HostError, Transient
-from reconciler.fixity import Member, Tree
+from reconciler.errors import Transient
+from reconciler.fixity import Digests, Member, Tree
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,11 @@ class Holding:
     def copy_on(self, drive: Drive) -> Path:
         return drive.path / self.place
 
-    def is_on(self, drive: Drive) -> bool:
-        return self.copy_on(drive).is_dir()
+    def is_on(self, drive: Drive, digests: Digests) -> bool:
+        """Whether the copy is there, and whole. A drive's file system may not keep execute bits."""
+        copy = self.copy_on(drive)
+        found = {(each.path, each.content) for each in digests.tree(copy).members} if copy.is_dir() else None
+        return found is not None and all((each.path, each.content) in found for each in self.tree.members)
 
 
 def take_in(drive: Drive, holding: Holding) -> None:
@@ -60,15 +64,9 @@ def take_in(drive: Drive, holding: Holding) -> None:
                 os.utime(copy / member.path, ns=(date, date), follow_symlinks=False)
         inventory = {"format": 1, "from": str(tree.path), "members": tree.members}
         files.write_text(target.with_suffix(".json"), json.dumps(inventory))
-
-
-def verify(drive: Drive, holding: Holding) -> None:
-    """Before a copy goes into a machine, see that it still is what was taken in."""
-    copy = holding.copy_on(drive)
-    for member in holding.tree.members:
-        path = copy / member.path
-        if member.kind in ("file", "program") and not (path.is_file() and fixity.sha256(path) == member.content):
-            raise HostError(f"{path} has changed on the drive; move {copy} away, and apply takes it in again")
+        if target.exists():  # damaged, but someone's edit may be what damaged it
+            aside = target.rename(target.with_name(f"{target.name}-damaged-{secrets.token_hex(2)}"))
+            events.emit("warning", drive.name, f"the drive's copy of {holding.name} had changed, and is now {aside}")
 
 
 def _copy_file(source: Path, target: Path, member: Member, twin: Path | None) -> None:

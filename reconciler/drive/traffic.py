@@ -45,12 +45,8 @@ class Contact(Value):
         return f"{self.method} {self.url}" if self.url else f"{self.host}:{self.port}" if self.port else self.host
 
     def __str__(self) -> str:
-        details = (
-            self.by and f"by {self.by}",
-            self.status and self.by and str(self.status),
-            self.note and f"({self.note})",
-        )
-        return " ".join(filter(None, [self.outcome, self.kind, self.call, *details]))
+        answerer = f"by {self.by} {self.status or ''}".rstrip() if self.by else ""
+        return " ".join(filter(None, [self.outcome, self.kind, self.call, answerer, self.note and f"({self.note})"]))
 
     @property
     def is_miss(self) -> bool:

@@ -1,6 +1,7 @@
 """Converging one artwork. Retries and stalls are dealt with here, and nowhere else."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from reconciler import events
 from reconciler.deadline import pause
@@ -9,12 +10,12 @@ from reconciler.drive.folder import Applied
 from reconciler.engine import changes
 from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
-from reconciler.engine.observe import observe, observe_machine
+from reconciler.engine.observe import observe
 from reconciler.engine.planner import Plan, plan
 from reconciler.engine.resolve import resolve
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
-from reconciler.errors import HostError, NotConverged, ReconcileError, Transient, from_os
+from reconciler.errors import NotConverged, ReconcileError, Transient, from_os
 from reconciler.manifest.spec import Spec
 
 RETRIES = 2
@@ -44,8 +45,11 @@ def desire(site: Site, spec: Spec, *, upgrade: bool = False) -> Desired:
     return resolve(spec, site.home, None if upgrade else site.drive.applied())
 
 
-def survey(site: Site, want: Desired) -> Survey:
+def survey(site: Site, want: Desired, *, rebuild: bool = False) -> Survey:
+    """With `rebuild`, as it would be once that is on record."""
     have = observe(site, want)
+    if rebuild:
+        have = replace(have, ledger=have.ledger.after(facts.Abandoned(below=have.next_build)))
     return Survey(want, have, plan(want, have))
 
 
@@ -59,50 +63,50 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
     outcome, retries, spec = Outcome(), 0, want.spec
     while True:
         try:
-            if rebuild:
-                site.record("rebuild", "apply --rebuild", facts.Abandoned(below=observe_machine(site).next_build))
-                rebuild = False
+            pause(0)  # where Ctrl-C reaches this thread
             # An action may have made a hash known, and so may another command before we had the lock.
             if outcome.done or not want.applied.same_as(site.drive.applied()):
                 want = desire(site, spec, upgrade=upgrade)
-            if not _turn(site, want, outcome):
+            look = outcome.last = survey(site, want, rebuild=rebuild)
+            outcome.changes = outcome.changes or manifest_changes(look)
+            # An upgrade that fails leaves the old pins, and with them the way back to the last good snapshot.
+            _remember(site, look, only_its_place=bool(look.plan.obstacles or (upgrade and look.plan.actions)))
+            if not look.plan.actions:
                 return outcome
-        except Transient as error:
-            if (retries := retries + 1) > RETRIES:
-                return _stopped_by(error, site, spec, outcome)
-            events.emit("warning", site.name, f"{error}; trying again")
-        except ReconcileError as error:
-            return _stopped_by(error, site, spec, outcome)
-        except OSError as error:
-            return _stopped_by(from_os(error), site, spec, outcome)
+            if rebuild:
+                site.record("rebuild", "apply --rebuild", facts.Abandoned(below=look.have.ledger.first_usable_build))
+                rebuild = False
+            _take_first_action(site, look, outcome.done)
+        except (ReconcileError, OSError) as raised:
+            error = from_os(raised) if isinstance(raised, OSError) else raised
+            if isinstance(error, Transient) and (retries := retries + 1) <= RETRIES:
+                events.emit("warning", site.name, f"{error}; trying again")
+                continue
+            outcome.error, outcome.last = error, _look_after(error, site, want)
+            return outcome
 
 
-def _turn(site: Site, want: Desired, outcome: Outcome) -> bool:
-    pause(0)  # where Ctrl-C reaches this thread
-    look = outcome.last = survey(site, want)
-    outcome.changes = outcome.changes or manifest_changes(look)
-    _remember(site, look)
-    if not look.plan.actions:
-        return False
+def _take_first_action(site: Site, look: Survey, done: list[Action]) -> None:
     action = look.plan.actions[0]
-    if outcome.done[-1:] == [action] or outcome.done.count(action) >= REPEATS:
+    if done[-1:] == [action] or done.count(action) >= REPEATS:
         raise NotConverged(f"stalled: after {action}, still {action.reason}; see `reconcile history {site.name}`")
     # Acting needs Pillow, Tesseract's reader and more, which a converged artwork should not wait to import.
     from reconciler.engine.acts import act
 
-    outcome.done.append(action)
+    done.append(action)
     try:
         act(action, site, look.want, look.have)
     except Transient:
-        outcome.done.pop()
+        done.pop()
         raise
-    return True
 
 
-def _remember(site: Site, look: Survey) -> None:
-    """Note the manifest and the pins on the drive. Of a manifest that is blocked, only where it is."""
+def _remember(site: Site, look: Survey, *, only_its_place: bool) -> None:
+    """Note the manifest and the pins on the drive."""
     earlier, applied = look.have.applied, look.want.applied
-    if look.plan.obstacles:
+    if earlier and earlier.path != applied.path and earlier.path.exists():
+        events.emit("warning", site.name, f"it was last applied from {earlier.path}; this manifest takes its place")
+    if only_its_place:
         applied = earlier.model_copy(update={"path": applied.path}) if earlier else Applied(path=applied.path)
     if not applied.same_as(earlier):
         site.drive.record(applied, look.want.spec.manifest.about)
@@ -110,13 +114,10 @@ def _remember(site: Site, look: Survey) -> None:
             site.record(f"apply {applied.path}", "; ".join(map(str, manifest_changes(look))) or "a new artwork")
 
 
-def _stopped_by(error: ReconcileError, site: Site, spec: Spec, outcome: Outcome) -> Outcome:
-    """Look once more, so that the report tells of the machine as the failure left it."""
-    outcome.error = error
-    try:
-        outcome.last = survey(site, desire(site, spec)) if isinstance(error, NotConverged) else None
-        if isinstance(error, HostError):
-            site.record("apply broke off", str(error))
-    except (ReconcileError, OSError):
-        outcome.last = None
-    return outcome
+def _look_after(error: ReconcileError, site: Site, want: Desired) -> Survey | None:
+    """The machine as a failure left it, for the report. A host that has broken is not asked again."""
+    with suppress(ReconcileError, OSError):
+        if isinstance(error, NotConverged):
+            return survey(site, want)
+        site.record("apply broke off", str(error))
+    return None

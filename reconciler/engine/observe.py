@@ -34,7 +34,7 @@ def observe_machine(site: Site) -> Observed:
 
 def observe(site: Site, want: Desired) -> Observed:
     have = observe_machine(site)
-    held = frozenset(holding.place for holding in want.holdings if holding.is_on(site.drive))
+    held = frozenset(holding.place for holding in want.holdings if holding.is_on(site.drive, site.home.digests))
     return replace(have, held=held, pulse=_pulse(site, want, have))
 
 

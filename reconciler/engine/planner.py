@@ -75,7 +75,7 @@ def stock_the_drive(want: Desired, have: Observed, route: Route) -> Iterator[Act
     for holding in want.holdings:
         if holding.place not in have.held:
             kind = actions.StockHelper if holding.shelf == "helpers" else actions.Intake
-            yield kind(holding, reason="the drive has no copy of these contents")
+            yield kind(holding, reason="the drive has no whole copy of these contents")
 
 
 def make_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:

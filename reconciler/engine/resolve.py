@@ -33,7 +33,7 @@ def resolve(spec: Spec, home: Home, earlier: Applied | None) -> Desired:
     try:
         return _Resolution(spec, home, Pins(spec, earlier)).desired()
     except InvalidInput as error:
-        raise InvalidInput(*(f"{spec.document.place(('artwork',))}: {each}" for each in error.problems)) from None
+        raise InvalidInput(*(f"{spec.document.place_naming(each)}: {each}" for each in error.problems)) from None
 
 
 class _Resolution:
@@ -179,7 +179,9 @@ class _Resolution:
         holding = Holding(
             "helpers", Tree(tool.file or store.path(sha256), False, (Member(tool.file_name, "file", sha256),))
         )
-        at_hand = sha256 == UNKNOWN or tool.file or holding.is_on(Drive.of(self._home, self._spec.name))
+        at_hand = (
+            sha256 == UNKNOWN or tool.file or holding.is_on(Drive.of(self._home, self._spec.name), self._home.digests)
+        )
         if not at_hand and not store.holds(sha256):
             self._lost(f"the helper {tool.id}", store.path(sha256))
         return holding

@@ -6,12 +6,15 @@ from reconciler.engine.state import Observed
 from reconciler.machine.values import Snapshot
 
 
+def others_work(have: Observed) -> list[int]:
+    """Builds that the journal does not know, or in which someone took a snapshot of their own."""
+    foreign = {overlay.build.number for overlay in have.overlays if overlay.has_foreign_snapshots}
+    return sorted(foreign | (have.with_disk - have.ledger.builds))
+
+
 def spent_builds(have: Observed) -> tuple[int, ...]:
-    """Builds that the journal does not know, or in which someone took a snapshot of their own, stay."""
     ready = have.ledger.ready
-    kept = {have.current_build, ready and ready.build}
-    kept |= {overlay.build.number for overlay in have.overlays if overlay.has_foreign_snapshots}
-    return tuple(sorted((have.builds & have.ledger.builds) - kept))
+    return tuple(sorted(have.builds - {have.current_build, ready and ready.build, *others_work(have)}))
 
 
 def spent_snapshots(have: Observed, chain: tuple[str, ...], budget: int) -> tuple[str, ...]:

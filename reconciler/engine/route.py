@@ -134,6 +134,6 @@ def _concerns(want: Desired, verdict: Verdict) -> bool:
 
 
 def _snapshots(want: Desired, have: Observed) -> Iterator[tuple[Overlay, Snapshot]]:
-    for overlay in have.overlays:
+    for overlay in reversed(have.overlays):
         if is_usable(want, have, overlay):
             yield from ((overlay, each) for each in overlay.snapshots if each.name not in have.ledger.unloadable)

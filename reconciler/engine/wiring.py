@@ -9,8 +9,10 @@ from reconciler.catalog.routes import Route
 from reconciler.drive.cd import Cd
 from reconciler.drive.folder import Drive
 from reconciler.drive.originals import Holding
+from reconciler.errors import InvalidInput
 from reconciler.home import Home
 from reconciler.manifest.spec import Spec
+from reconciler.network.archive import formats
 from reconciler.network.config import Config
 
 
@@ -19,6 +21,8 @@ class Wiring:
         self._spec, self._home, self._drive = spec, home, Drive.of(home, spec.name)
         self._routes = [route for treatment in spec.treatments for route in treatment.routes]
         paths = [path for route in self._routes if route.archive for path in route.archive.files]
+        if unsound := [f"{path}: {problem}" for path in paths if (problem := formats.problem_with(path))]:
+            raise InvalidInput(*(f"{each}; name a WARC, ARC or WACZ file, or a folder" for each in unsound))
         self._held = {path: hold(path) for path in (*paths, *(plugin.folder for plugin in spec.plugins))}
 
     @property

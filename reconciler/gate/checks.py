@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 
 from reconciler.catalog.routes import host_matches, split_endpoint
 from reconciler.drive.traffic import Contact, Tally
@@ -30,6 +31,18 @@ class Standard:
     reference: Frame | None = None
     error_phrases: tuple[str, ...] = ()
 
+    @cached_property
+    def match_proves_nothing(self) -> bool:
+        """Whether the frame is the only sign of the work, and is so dark or so loosely held that it is none."""
+        screen, reference = self.gate.screen, self.reference
+        without = self.gate.model_copy(update={"screen": screen.model_copy(update={"matches": None})})
+        if not screen.matches or not reference or without.has_positive_sign:
+            return False
+        return (
+            pixels.compare(pixels.blank_like(reference), reference, screen.matches.ignore).share
+            <= screen.matches.tolerance
+        )
+
     @property
     def forbidden_errors(self) -> list[str]:
         screen = self.gate.screen
@@ -47,6 +60,7 @@ class Look:
     """Since the look before."""
     loud: bool = False
     """Since the look before."""
+    was_reset: bool = False
     silence: str | None = None
     """Why the agent said nothing."""
     status: RunStatus | None = None
@@ -56,6 +70,11 @@ class Look:
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     reading: Reading | None = None
     """The latest. Reading is slow, so it may be of an earlier frame."""
+
+
+def the_machine_stays_up(standard: Standard, look: Look) -> Iterator[Objection]:
+    if look.was_reset:
+        yield Objection("the machine restarted during the gate, as it does when a boot sector crashes", final=True)
 
 
 def the_agent_answers(standard: Standard, look: Look) -> Iterator[Objection]:
@@ -95,7 +114,10 @@ def it_matches(standard: Standard, look: Look) -> Iterator[Objection]:
     match, reference = standard.gate.screen.matches, standard.reference
     if not match or not reference:
         return
-    if reference.size != look.frame.size:
+    if standard.match_proves_nothing:
+        cure = "lower the tolerance, ignore less, or ask for another sign of the work too"
+        yield Objection(f"a blank screen would match {match.frame.name}; {cure}", final=True)
+    elif reference.size != look.frame.size:
         yield Objection(f"the screen is {_size(look.frame.size)}, and {match.frame.name} is {_size(reference.size)}")
     elif (share := pixels.compare(look.frame, reference, match.ignore).share) > match.tolerance:
         yield Objection(
@@ -144,7 +166,7 @@ def _calls_to(endpoint: str, contacts: tuple[Contact, ...]) -> list[Contact]:
 
 def its_text_is_right(standard: Standard, look: Look) -> Iterator[Objection]:
     screen, reading = standard.gate.screen, look.reading or Reading()
-    for phrase in filter(reading.shows, NOTHING_BOOTED):
+    if phrase := next(filter(reading.shows, NOTHING_BOOTED), None):
         yield Objection(f'nothing booted: the screen says "{phrase}"', final=True)
     for phrase in filter(reading.shows, screen.never_shows):
         yield Objection(f'the screen shows "{phrase}"', final=True)
@@ -155,13 +177,15 @@ def its_text_is_right(standard: Standard, look: Look) -> Iterator[Objection]:
         if not reading.shows(phrase):
             yield Objection(f'the screen does not show "{phrase}"')
     last_lines = (" ".join(word.text for word in lines[-1]) for lines in reading.passes if lines)
-    if (screen.painting or screen.moving) and any(contains(line, "booting from") for line in last_lines):
+    judged_by_sight = screen.painting or screen.moving or screen.shows or screen.matches
+    if judged_by_sight and any(contains(line, "booting from") for line in last_lines):
         yield Objection("the screen shows only the firmware's messages")
 
 
 Check = Callable[[Standard, Look], Iterator[Objection]]
 
 QUICK_CHECKS: tuple[Check, ...] = (
+    the_machine_stays_up,
     the_agent_answers,
     the_work_lives,
     it_paints,

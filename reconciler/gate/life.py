@@ -26,7 +26,8 @@ def objection(gate: Gate | None, program: str, status: RunStatus | None) -> Obje
             return Objection(status.ending(program), final=True)
         return None
     wanted = gate and gate.process
-    if not status.alive and (wanted or status.exit_code != 0):
+    crashed = status.ended and status.exit_code != 0  # whatever it has left running
+    if crashed or (not status.alive and (wanted or not status.ended)):
         return Objection(status.ending(program), final=True)
     if wanted and not any(process.is_called(wanted) for process in status.processes):
         running = ", ".join(" ".join(process.argv[:2]) for process in status.processes[:5])

@@ -36,12 +36,14 @@ class Lookout:
     def looks(self, gate: Gate, recording: Path) -> Generator[Look, None, None]:
         """Looks without end: the trial knows when to stop. Sound is recorded if the gate asks about it."""
         with ExitStack() as stack:
+            reset = stack.enter_context(self.console.noticing_resets())
             if gate.sound:
                 stack.enter_context(self.console.recording(recording))
             clock, heard, previous = Deadline(gate.within), WAV_HEADER, None
             while True:
                 frame = self.console.frame()
-                look = Look(clock.elapsed, frame, changed=previous is not None and pixels.differs(frame, previous))
+                changed = previous is not None and pixels.differs(frame, previous)
+                look = Look(clock.elapsed, frame, changed, was_reset=reset.is_set())
                 if gate.sound:
                     loud, heard = _listen(recording, heard)
                     look = replace(look, loud=loud)

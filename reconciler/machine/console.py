@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -68,6 +69,19 @@ class Console:
         for down in (True, False) * times:
             pause(CLICK_INTERVAL)
             self._send("btn", [{"button": button, "down": down}])
+
+    @contextmanager
+    def noticing_resets(self) -> Iterator[threading.Event]:
+        """The event is set if the machine restarts while the block lasts, as a crash in a boot sector makes it."""
+        reset, connection = threading.Event(), self._domain.hypervisor.connection()
+        with asking(f"watch {self._domain.name}"):
+            kind = libvirt.VIR_DOMAIN_EVENT_ID_REBOOT
+            subscription = connection.domainEventRegisterAny(self._running(), kind, lambda *_: reset.set(), None)
+        try:
+            yield reset
+        finally:
+            with suppress(libvirt.libvirtError):
+                connection.domainEventDeregisterAny(subscription)
 
     @contextmanager
     def recording(self, target: Path) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -31,6 +32,18 @@ def asking(what: str) -> Iterator[None]:
         raise kind(f"libvirt could not {what}: {error.get_error_message()}; run `reconcile doctor`") from None
 
 
+@cache
+def _start_event_loop() -> None:
+    """libvirt delivers events, and answers its daemon's keep-alives, only while something runs this."""
+
+    def run() -> None:
+        while True:
+            libvirt.virEventRunDefaultImpl()
+
+    libvirt.virEventRegisterDefaultImpl()
+    threading.Thread(target=run, daemon=True).start()
+
+
 class Hypervisor:
     """Connects when first asked, and again if the daemon has gone. Threads may share one."""
 
@@ -54,6 +67,7 @@ class Hypervisor:
         with self._lock, asking(f"connect to {self.uri}"):
             if self._connection is None or not self._connection.isAlive():
                 (make_short_path if self.home.libvirt_uri else daemon.ensure_running)(self.home)
+                _start_event_loop()
                 self._connection = libvirt.open(self.uri)
             return self._connection
 

@@ -4,13 +4,16 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from reconciler import files, fixity
 from reconciler.catalog.carriers import FLOPPY_SIZES, Kind
+from reconciler.errors import Damaged
 from reconciler.machine import definition, qcow
 from reconciler.machine.folder import SYSTEM_DISK, MachineFolder
 from reconciler.machine.values import Accelerator, Blueprint, Build, Discs, Overlay, Snapshot, label_of
 
+R = TypeVar("R", Build, Snapshot)
 STANDARD_FLOPPY = 1440 * 1024
 
 
@@ -79,8 +82,7 @@ def save_build(path: Path, build: Build) -> None:
 
 
 def read_build(folder: MachineFolder, number: int) -> Build | None:
-    path = folder.build(number) / "build.json"
-    return Build.stored_in(path) if path.exists() else None
+    return _read(Build, folder.build(number) / "build.json")
 
 
 def record_of(build: Path, snapshot: str) -> Path:
@@ -90,7 +92,15 @@ def record_of(build: Path, snapshot: str) -> Path:
 def records(build: Path) -> list[Snapshot]:
     """Oldest first."""
     paths = sorted(build.glob("snapshots/*.json"), key=lambda path: path.stat().st_mtime_ns)
-    return [Snapshot.stored_in(path) for path in paths]
+    return [record for path in paths if (record := _read(Snapshot, path))]
+
+
+def _read(kind: type[R], path: Path) -> R | None:
+    """What a damaged record describes counts as broken, and is made again."""
+    try:
+        return kind.stored_in(path)
+    except (FileNotFoundError, Damaged):
+        return None
 
 
 def survey(folder: MachineFolder, shared: set[str]) -> Iterator[Overlay]:

@@ -57,8 +57,10 @@ def carry_in(folder: MachineFolder, source: Path, number: int) -> tuple[Build, S
 def _copy_files(folder: MachineFolder, build: Build, discs: Discs, target: Path) -> None:
     (target / "build").mkdir(parents=True)
     (target / "discs").mkdir()
-    written = [SYSTEM_DISK, *(name for name in discs.values() if name.endswith(".qcow2"))]
-    read = {overlays.original_name(label_of(name)) if name in written else name for name in discs.values()}
+    # A floppy that is out of its drive may have been written to as well.
+    names = {*discs.values(), *(path.name for path in folder.build(build.number).glob("*.qcow2"))} - {SYSTEM_DISK}
+    written = [SYSTEM_DISK, *(name for name in names if name.endswith(".qcow2"))]
+    read = {overlays.original_name(label_of(name)) if name in written else name for name in names}
     for name in (*written, *read):
         path = folder.disc(build.number, name)
         source = _readable(path)

@@ -55,8 +55,7 @@ def gate_can_be_checked(manifest: Manifest, golden: Golden) -> Iterator[Problem]
         if value is not None and not manifest.artwork.entry:
             cure = "add one" if golden.agent else f"{golden.id} has no agent, so judge it by its screen"
             yield Problem(
-                ("gate", name),
-                f"gate.{name} is about the launched work, but there is no artwork.entry; {cure}",
+                ("gate", name), f"gate.{name} is about the launched work, but there is no artwork.entry; {cure}"
             )
     if gate.network != Network() and "network" not in manifest.parts:
         yield Problem(("gate", "network"), "gate.network needs a network card; remove `machine.network: off`")

@@ -35,6 +35,7 @@ class WebConnection(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     timeout = IDLE
     wbufsize = 65536
+    raw_requestline: bytes
 
     def __init__(
         self, stream: socket.socket, scheme: str, dialled: tuple[str, int], router: Router, recorder: Recorder

@@ -25,7 +25,7 @@ class Connection:
 
     def recv(self, size: int = 65536) -> bytes:
         """Wait for some bytes. Nothing means that the guest has closed the connection."""
-        return self._used(self._reader.read1(size))  # type: ignore[attr-defined]
+        return self._used(self._reader.read1(size))
 
     def readline(self) -> bytes:
         """Wait for a line, which keeps its end. Nothing means that the guest has closed the connection."""

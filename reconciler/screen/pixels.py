@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageChops, ImageDraw
 
@@ -41,6 +42,12 @@ def is_blank(frame: Frame) -> bool:
     """One colour, a cursor aside. Healthy works can be very sparse, so any more than that counts."""
     corners = [frame.getpixel(corner) for corner in ((0, 0), (frame.width - 1, frame.height - 1))]
     return any(not differs(frame, Image.new("RGB", frame.size, colour)) for colour in corners)
+
+
+def blank_like(frame: Frame) -> Frame:
+    """Filled with the frame's commonest colour."""
+    counts: Any = frame.getcolors(frame.width * frame.height)
+    return Image.new("RGB", frame.size, max(counts)[1])
 
 
 def differs(one: Frame, other: Frame) -> bool:

@@ -78,13 +78,7 @@ def add_tool(session: Session, file: Path, described: dict[str, Any], install: S
         raise InvalidInput(f"{file}: is not a file; name the runtime's installer or archive")
     catalog, id = session.catalog(), described["id"]
     steps = [{"run": list(install)}] if install else list(USUAL_INSTALLS.get(file.suffix.lower(), ()))
-    data = {
-        "version": 1,
-        **described,
-        "file": f"{id}/{file.name}",
-        "sha256": fixity.sha256(file),
-        "install": steps,
-    }
+    data = {"version": 1, **described, "file": f"{id}/{file.name}", "sha256": fixity.sha256(file), "install": steps}
     entry = catalog.workspace / "tools" / f"{id}.yaml"
     try:
         problems = list(check(Tool, data, entry.parent).flaws(entry.parent))

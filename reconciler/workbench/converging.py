@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 from reconciler import deadline
 from reconciler.document.fields import Value
-from reconciler.drive.facts import Abandoned
 from reconciler.engine import planner
-from reconciler.engine.loop import Survey, converge, survey
+from reconciler.engine.loop import converge, survey
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired
 from reconciler.errors import InvalidInput, ReconcileError, from_os
@@ -45,11 +43,7 @@ def plan(session: Session, paths: Iterable[Path], *, upgrade: bool = False, rebu
     wanted = {want.name: want for want in session.load(paths, upgrade=upgrade)}
 
     def one(site: Site) -> ArtworkReport:
-        look = survey(site, wanted[site.name])
-        if rebuild:
-            have = replace(look.have, ledger=look.have.ledger.after(Abandoned(below=look.have.next_build)))
-            look = Survey(look.want, have, planner.plan(look.want, have))
-        return reports.of_survey(site, look)
+        return reports.of_survey(site, survey(site, wanted[site.name], rebuild=rebuild))
 
     return _for_each([session.site(name) for name in wanted], one, LOOKING_JOBS)
 

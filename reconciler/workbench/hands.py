@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reconciler.catalog import keyboard
@@ -12,6 +12,7 @@ from reconciler.engine.site import Site
 from reconciler.errors import InvalidInput, NotConverged
 from reconciler.guest import transfer
 from reconciler.guest.agent import Agent, Output
+from reconciler.guest.wire import GuestError
 from reconciler.machine import overlays
 from reconciler.machine.console import Console
 from reconciler.machine.values import Blueprint
@@ -36,6 +37,7 @@ def execute(
     agent = _agent(site)
     with _touching(site, f"exec {shlex.join(argv)}"):
         status = agent.execute(argv, within, cwd, env, outputs)
+        _flush(agent)
     if status.exit_code is None:
         outputs[1](f"{status.ending(argv[0])}\n".encode())
         return NOT_FOUND
@@ -48,7 +50,9 @@ def push(session: Session, name: str, source: Path, target: str) -> str:
     site = session.known(name)
     agent = _agent(site)
     with _touching(site, f"push {source.absolute()} to {target}"):
-        return transfer.push(agent, source.absolute(), target)
+        path = transfer.push(agent, source.absolute(), target)
+        _flush(agent)
+    return path
 
 
 def pull(session: Session, name: str, source: str, target: Path, *, replace: bool = False) -> Path:
@@ -103,6 +107,12 @@ def _touching(site: Site, what: str) -> Iterator[None]:
     with site.drive.locked(shared=True):
         site.record(what, "by hand", Touched())
         yield
+
+
+def _flush(agent: Agent) -> None:
+    """Hand work must be on the guest's disk before the power can fail."""
+    with suppress(GuestError):  # it may have no such capability, or have been told to shut down
+        agent.tell("sync")
 
 
 def _running_blueprint(site: Site) -> Blueprint:

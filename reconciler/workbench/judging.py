@@ -1,6 +1,7 @@
 """`gate`, `freeze` and `approve`: the ways in which a run comes to be believed."""
 
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 
 from reconciler.drive import facts
@@ -49,17 +50,15 @@ def _wake_and_judge(site: Site, look: Survey) -> Outcome:
     return converge(site, look.want)
 
 
-def freeze(session: Session, name: str) -> Report:
+def freeze(session: Session, name: str, *, force: bool = False) -> Report:
     """Gate the machine as it stands, and make that the ready snapshot."""
     site = session.known(name)
     with site.drive.locked():
         want = session.desired_for(site)
-        _check_can_freeze(want, observe(site, want))
-        saving.account_for(site, observe(site, want))
-        if want.gateway and lacks_gateway(want, observe(site, want)):
-            raise NotConverged(
-                f"the gateway of {name} is down or out of date, so the work cannot be judged; see `reconcile plan`"
-            )
+        have = observe(site, want)
+        if refusal := next(_refusals(want, have, force), None):
+            raise NotConverged(f"{name} cannot be frozen: {refusal}")
+        saving.account_for(site, have)
         run = _run_to_freeze(site, want, observe(site, want))
         have = observe(site, want)
         try:
@@ -67,31 +66,28 @@ def freeze(session: Session, name: str) -> Report:
         except GateFailed:
             report = reports.of_survey(site, survey(site, want))
             return Report(artworks=(report.model_copy(update={"error_code": GateFailed.exit_code}),))
-        earlier = have.ledger.ready
         as_built = (have.position.key, have.position.run) == (want.chain[-1], run) and not have.touched
-        by_hand = not as_built or bool(earlier and earlier.by_hand and earlier.run == run)
-        if not as_built:  # the overlay belongs to the host, and hand work must not be only there
-            saving.save_rescue(site, have, "the state that was frozen by hand", run)
-        saving.take_ready(site, want, have, run, "freeze", by_hand=by_hand)
+        # The overlay belongs to the host, and hand work must not be only there.
+        rescue = None if as_built else saving.save_rescue(site, have, "the state that was frozen by hand", run)
+        saving.take_ready(site, want, have, run, "freeze --force" if force else "freeze", rescue)
         return Report(artworks=(reports.of_outcome(site, converge(site, want)),))
 
 
-def _check_can_freeze(want: Desired, have: Observed) -> None:
+def _refusals(want: Desired, have: Observed, force: bool) -> Iterator[str]:
+    machine, position, overlay = have.machine, have.position, have.overlay(have.current_build)
     if want.gate is None:
-        raise NotConverged(
-            f"{want.name} has no gate, and only what has passed one is frozen; add it to {want.spec.path}"
-        )
-    if not (have.machine and have.machine.power == "running"):
-        raise NotConverged(f"{want.name} is not running; `apply` or `rescue restore` starts it")
-    overlay = have.overlay(have.current_build)
-    if not (
-        overlay
-        and is_usable(want, have, overlay)
-        and have.machine.live
-        and have.machine.live.runs_as(overlay.definition)
-    ):
-        raise NotConverged(
-            f"{want.name} is not on the golden and hardware that its manifest gives; see `reconcile plan`"
+        yield f"only what has passed a gate is; add one to {want.spec.path}"
+    if not (machine and machine.live and machine.power == "running"):
+        yield "it is not running; `apply` or `rescue restore` starts it"
+    elif not (overlay and is_usable(want, have, overlay) and machine.live.runs_as(overlay.definition)):
+        yield "it is not on the golden and hardware that its manifest gives; see `reconcile plan`"
+    if lacks_gateway(want, have):
+        yield "its gateway is down or out of date; see `reconcile plan`"
+    built_towards = position.run.key if position.run else position.failure and position.failure.run_key
+    if built_towards != want.run_key and not (force and have.touched):
+        yield (
+            "the machine was not built from the manifest and files as they are now; apply them, "
+            "or, if you have made the same changes in it by hand, say so with --force"
         )
 
 

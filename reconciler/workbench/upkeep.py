@@ -56,7 +56,7 @@ def destroy(session: Session, name: str, *, discard: bool = False) -> Discarded:
     """Remove the machine. The drive stays."""
     site = session.known(name)
     with site.drive.locked():
-        result = Discarded(name=name, rescue=None) if discard else _make_way(site, "destroy", whole_overlay=True)
+        result = Discarded(name=name, rescue=None) if discard else _make_way(site, "destroy", every_build=True)
         site.power_off()
         site.domain.remove()
         site.record("destroy", "hand work, if any, was discarded on request" if discard else "", facts.Destroyed())
@@ -98,6 +98,8 @@ def drop(session: Session, name: str, number: int) -> None:
     site = session.known(name)
     with site.drive.locked():
         _find(site, number)
+        if (ready := site.drive.journal.ledger().ready) and ready.rescue == number:
+            raise NotConverged(f"rescue {number} is the drive's copy of {ready.name}; drop it once that is replaced")
         site.record(f"drop rescue {number}", "", facts.RescueDropped(rescue=number))
         doomed = site.drive.rescue(number)
         files.remove(doomed.rename(doomed.with_name(f"{files.PARTIAL}dropped-{number}")))
@@ -125,10 +127,7 @@ def _free_checkpoints(site: Site, everything: bool) -> list[str]:
     overlay = have.overlay(have.current_build)
     # Checkpoints are listed in the order they were taken, which is the chain's.
     chain = tuple(each.key for each in overlay.snapshots if each.role == "checkpoint") if overlay else ()
-    builds, snapshots = (
-        retention.spent_builds(have),
-        retention.spent_snapshots(have, () if everything else chain, 0),
-    )
+    builds, snapshots = (retention.spent_builds(have), retention.spent_snapshots(have, () if everything else chain, 0))
     spent = [*(f"overlay {number}" for number in builds), *snapshots]
     if spent:
         site.record(f"gc {', '.join(spent)}")
@@ -150,17 +149,18 @@ def _hashes_in_use(session: Session) -> set[str]:
     return used
 
 
-def _make_way(site: Site, why: str, *, whole_overlay: bool = False) -> Discarded:
+def _make_way(site: Site, why: str, *, every_build: bool = False) -> Discarded:
     """Rescue whatever hands have left in the machine."""
     have = observe_machine(site)
     _check_is_ours(have)
-    overlay = have.overlay(have.current_build)
-    if not (have.has_unsaved_work or (whole_overlay and overlay and overlay.has_foreign_snapshots)):
-        return Discarded(name=site.name, rescue=None)
-    if have.machine and have.machine.power == "saved":
-        site.domain.unpause()
+    if have.machine and have.machine.power == "saved" and have.has_unsaved_work:
+        power.wake(site)
         have = observe_machine(site)
-    return Discarded(name=site.name, rescue=saving.save_rescue(site, have, why, have.position.run).number)
+    rescued = saving.save_rescue(site, have, why, have.position.run) if have.has_unsaved_work else None
+    for number in retention.others_work(have) if every_build else ():
+        if not (rescued and number == have.current_build):
+            rescued = saving.save_rescue(site, observe_machine(site), why, None, of=number)
+    return Discarded(name=site.name, rescue=rescued)
 
 
 def _check_is_ours(have: Observed) -> None:

@@ -12,7 +12,7 @@ from reconciler.engine import actions
 from reconciler.engine.acts import connecting
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
-from reconciler.errors import NotConverged
+from reconciler.errors import HostError, NotConverged, Transient
 from reconciler.gate.checks import NOTHING_BOOTED
 from reconciler.golden.store import Store
 from reconciler.guest.agent import Agent
@@ -80,15 +80,16 @@ def start(
     stamp = secrets.token_hex(8)
     site.domain.power_off()
     site.record(
-        f"revert to {snapshot.name}" if snapshot else "boot",
-        reason,
-        facts.Started(build=build.number, stamp=stamp),
+        f"revert to {snapshot.name}" if snapshot else "boot", reason, facts.Started(build=build.number, stamp=stamp)
     )
     connected = build.blueprint.nic is not None and site.gateway.key() is not None
     if connected:
         site.gateway.begin(tally or Tally())
     if snapshot:
-        site.domain.revert(build, snapshot, stamp)
+        try:
+            site.domain.revert(build, snapshot, stamp)
+        except Unloadable:  # a snapshot is not given up for what may have been a hiccup of the host's
+            site.domain.revert(build, snapshot, stamp)
     else:
         site.domain.boot(build, discs, stamp)
     if connected:
@@ -121,7 +122,22 @@ def _wait_for(agent: Agent, site: Site) -> None:
 
 def unpause(action: actions.Unpause, site: Site, want: Desired, have: Observed) -> None:
     site.record(str(action), action.reason)
-    site.domain.unpause()
+    if have.machine and have.machine.power == "saved":
+        wake(site)
+    else:
+        site.domain.unpause()
+
+
+def wake(site: Site) -> None:
+    """Resume a machine that libvirt has saved. If that cannot be done, what is left of it is its disk."""
+    try:
+        site.domain.unpause()
+    except Transient:
+        raise
+    except HostError as error:
+        events.emit("warning", site.name, f"{error}; going on without its saved memory")
+        site.record("give up the saved memory", str(error))
+        site.domain.power_off()
 
 
 def power_off(action: actions.PowerOff, site: Site, want: Desired, have: Observed) -> None:

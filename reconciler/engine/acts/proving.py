@@ -63,9 +63,7 @@ def judge(site: Site, want: Desired, have: Observed, run: facts.Run) -> None:
         **site.hypervisor.versions(),
     )
     site.record(
-        f"gate {'passed' if verdict.passed else 'failed'}",
-        "; ".join(verdict.reasons),
-        facts.Gated(verdict=verdict),
+        f"gate {'passed' if verdict.passed else 'failed'}", "; ".join(verdict.reasons), facts.Gated(verdict=verdict)
     )
     if not verdict.passed:
         raise GateFailed("not promotable")

@@ -24,20 +24,26 @@ def checkpoint(action: actions.Checkpoint, site: Site, want: Desired, have: Obse
 
 
 def freeze(action: actions.Freeze, site: Site, want: Desired, have: Observed) -> None:
-    run, earlier = have.position.run, have.ledger.ready
-    assert run
-    take_ready(site, want, have, run, action.reason, by_hand=bool(earlier and earlier.by_hand and earlier.run == run))
+    assert have.position.run
+    take_ready(site, want, have, have.position.run, action.reason)
 
 
-def take_ready(site: Site, want: Desired, have: Observed, run: facts.Run, reason: str, *, by_hand: bool) -> None:
+def take_ready(
+    site: Site, want: Desired, have: Observed, run: facts.Run, reason: str, rescue: int | None = None
+) -> None:
+    """`rescue` holds the hand work in the machine. A run that was once finished by hand stays so."""
     assert have.machine
-    name, key = Snapshot.name_for(want.spec.manifest.snapshot, run.key), want.chain[-1]
+    name, key, earlier = Snapshot.name_for(want.spec.manifest.snapshot, run.key), want.chain[-1], have.ledger.ready
     site.domain.take_snapshot(have.build, Snapshot(name=name, role="ready", key=key, discs=have.machine.discs))
-    tally = site.gateway.traffic.tally() if want.gateway else Tally()
     ready = facts.Ready(
-        name=name, build=have.build.number, run=run, expectations=want.expectations, by_hand=by_hand, tally=tally
+        name=name,
+        build=have.build.number,
+        run=run,
+        expectations=want.expectations,
+        rescue=rescue or (earlier.rescue if earlier and earlier.run == run else None),
+        tally=site.gateway.traffic.tally() if want.gateway else Tally(),
     )
-    what = f"snapshot {name}" + (", finished by hand" if by_hand else "")
+    what = f"snapshot {name}" + (", finished by hand" if ready.by_hand else "")
     site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready))
 
 
@@ -50,38 +56,30 @@ def account_for(site: Site, have: Observed) -> None:
     if have.is_unaccounted_for and have.current_build is not None:
         started = facts.Started(build=have.current_build, stamp=have.machine.stamp if have.machine else None)
         site.record(
-            "found the machine in an unknown state",
-            "it was started outside reconcile",
-            started,
-            facts.Touched(),
+            "found the machine in an unknown state", "it was started outside reconcile", started, facts.Touched()
         )
         site.folder.witness.unlink(missing_ok=True)
 
 
-def save_rescue(site: Site, have: Observed, reason: str, run: facts.Run | None) -> Rescue:
-    assert have.current_build is not None
+def save_rescue(site: Site, have: Observed, reason: str, run: facts.Run | None, of: int | None = None) -> int:
+    """Copy the machine as it stands to the drive, or else the idle build `of`. Returns the rescue's number."""
+    which = of or have.current_build
+    assert which is not None
     account_for(site, have)
-    build = overlays.read_build(site.folder, have.current_build) or (
-        site.domain.running_build() if have.is_on else None
-    )
+    build = overlays.read_build(site.folder, which) or (site.domain.running_build() if have.is_on and not of else None)
     if build is None:
-        path = site.folder.build(have.current_build)
-        raise HostError(
-            f"{path} may hold hand work but has lost its build.json; copy it somewhere safe, then remove it"
-        )
+        path = site.folder.build(which)
+        raise HostError(f"{path} may hold hand work but has lost its build.json; move it somewhere safe")
     number = site.drive.next_rescue()
     with files.atomic(site.drive.rescue(number)) as folder:
         memory = portage.carry_out(site.domain, build, have.machine, folder)
         now, golden = datetime.now(UTC), build.blueprint.golden
         record = Rescue(number=number, time=now, reason=reason, golden=golden, run=run, memory=memory)
         files.write_text(folder / "rescue.json", record.model_dump_json(indent=2))
-    site.record(f"rescue {number}", reason, facts.Rescued(rescue=number))
-    events.emit(
-        "warning",
-        site.name,
-        f"hand work is saved: `reconcile rescue restore {site.name} {number}` brings it back",
-    )
-    return record
+    site.record(f"rescue {number}", reason, *([] if of else [facts.Rescued(rescue=number)]))
+    cure = f"`reconcile rescue restore {site.name} {number}` brings it back"
+    events.emit("warning", site.name, f"hand work is saved: {cure}")
+    return number
 
 
 def prune(action: actions.Prune, site: Site, want: Desired, have: Observed) -> None:

@@ -28,7 +28,6 @@ def intake(action: actions.Intake, site: Site, want: Desired, have: Observed) ->
 
 def stage_medium(action: actions.StageMedium, site: Site, want: Desired, have: Observed) -> None:
     holding = action.holding
-    originals.verify(site.drive, holding)
     overlays.add_original(site.folder, holding.copy_on(site.drive) / holding.name, holding.sha256)
     site.record(str(action), action.reason)
 
@@ -36,8 +35,6 @@ def stage_medium(action: actions.StageMedium, site: Site, want: Desired, have: O
 def burn_cd(action: actions.BurnCd, site: Site, want: Desired, have: Observed) -> None:
     disc, golden = want.cd, want.spec.golden
     assert disc
-    for _, holding in disc.contents:
-        originals.verify(site.drive, holding)
     overlays.add_cd(site.folder, disc.key, lambda target: cd.burn(disc, site.drive, target))
     site.record(f"{action} {disc.key}", action.reason)
     if golden.agent is None:  # so there is no delivery to put the names right
