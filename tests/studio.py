@@ -87,9 +87,9 @@ class Studio:
         return (self.folder / "pulled").read_text()
 
 
-def kinds(report):
+def kinds(report, ignore=("start-gateway",)):
     """The actions of a report, without the housekeeping that depends on what went before."""
-    return [action["kind"] for action in report["actions"] if action["kind"] != "prune"]
+    return [action["kind"] for action in report["actions"] if action["kind"] not in ("prune", *ignore)]
 
 
 def steps(*listed, phase="prepare"):

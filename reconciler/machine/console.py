@@ -57,6 +57,12 @@ class Console:
                 pause(KEY_INTERVAL * len(chord))
 
     def click(self, x: int, y: int, button: str = "left", times: int = 1) -> None:
+        self.point_at(x, y)
+        for down in (True, False) * times:
+            pause(CLICK_INTERVAL)
+            self._send("btn", [{"button": button, "down": down}])
+
+    def point_at(self, x: int, y: int) -> None:
         width, height = self.frame().size
         if not (0 <= x < width and 0 <= y < height):
             raise NotConverged(f"{x},{y} is off the screen, which is {width}x{height}; choose a point on it")
@@ -66,9 +72,6 @@ class Console:
         else:
             place = {"x": (x + 0.5) / width, "y": (y + 0.5) / height}
             self._send("abs", [{"axis": a, "value": int(TABLET_RANGE * min(max(v, 0), 1))} for a, v in place.items()])
-        for down in (True, False) * times:
-            pause(CLICK_INTERVAL)
-            self._send("btn", [{"button": button, "down": down}])
 
     @contextmanager
     def noticing_resets(self) -> Iterator[threading.Event]:

@@ -108,7 +108,7 @@ class Registry:
         self._offers.shutdown.append(hook)
 
     def register_pre_restart_hook(self, hook: Callable[[str], bool | None]) -> None:
-        """Run, with the reason, before a running machine is reverted. False vetoes a heal, but not an edit."""
+        """Run, with the reason, before a running machine is reverted. False vetoes a resume of the ready snapshot."""
         self._offers.pre_restart.append(hook)
 
     def register_post_restart_hook(self, hook: Hook) -> None:

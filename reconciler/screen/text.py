@@ -88,13 +88,14 @@ def _spans(words: list[Word], phrase: str) -> list[tuple[int, int]]:
 
 
 def _labels(line: Line) -> Iterator[list[Word]]:
-    """A line split at gaps wider than a space, as between the buttons of a row."""
+    """A line split as between the buttons of a row: at wide gaps, and at edges that were read as brackets."""
     label: list[Word] = []
-    for word in (word for word in line if squeeze(word.text)):
-        if label and word.left - label[-1].right > 1.5 * max(word.bottom - word.top, 8):
+    for before, word in zip((None, *line), line, strict=False):
+        edge = before and (before.text[-1] in ")]|}" or word.text[0] in "([|{")
+        if label and (edge or word.left - label[-1].right > 1.5 * max(word.bottom - word.top, 8)):
             yield label
             label = []
-        label.append(word)
+        label += [word] if squeeze(word.text) else []
     yield label
 
 

@@ -23,6 +23,8 @@ def press(bench: Bench, verb: steps.Press) -> None:
 
 
 def click(bench: Bench, verb: steps.Click) -> None:
+    if verb.text:
+        _clear_the_view(bench)
     places = (verb.at or text.read(bench.console.frame()).locate(str(verb.text)) for _ in bench.tries(verb.within))
     place = next(filter(None, places), None)
     if place is None:
@@ -39,6 +41,7 @@ def walk_installer(bench: Bench, verb: steps.WalkInstaller) -> str:
         if verb.run and (status := bench.agent.status(run)) and status.ended and not status.alive:
             output_of(status, verb.run[0])
             break
+        _clear_the_view(bench)
         frame = bench.console.frame()
         reading = text.read(frame)
         if verb.until and reading.shows(verb.until):
@@ -55,6 +58,11 @@ def walk_installer(bench: Bench, verb: steps.WalkInstaller) -> str:
             f"the installer was not done within {verb.within:g} s; pressed: {', '.join(pressed) or 'nothing'}"
         )
     return f"pressed: {', '.join(pressed)}"
+
+
+def _clear_the_view(bench: Bench) -> None:
+    """The pointer is often just where the next button is, and hides its label."""
+    bench.console.point_at(0, 0)
 
 
 def _has_changed_around(place: tuple[int, int], one: Frame, other: Frame) -> bool:

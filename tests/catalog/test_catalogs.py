@@ -18,7 +18,7 @@ TECHNIQUE = "version: 1\nid: mine\nwhen: x\nproblem: x\nphase: prepare\n"
 def test_the_schemas_are_current_and_an_editor_would_accept_our_own_files(name):
     stored = json.loads((ROOT / f"schemas/{name}.schema.json").read_text())
     assert stored == schema(name), "run scripts/schemas"
-    files = list(ROOT.glob(f"{name}s/*.yaml"))
+    files = list(ROOT.glob("examples/*/*/manifest.yaml" if name == "plugin" else f"{name}s/*.yaml"))
     assert files
     for path in files:
         jsonschema.validate(YAML(typ="safe").load(path), stored)
@@ -92,6 +92,9 @@ def test_only_techniques_that_fit_the_work_and_the_guest_are_listed_for_it(studi
         ("screen", "Loading, please wait", [("freeze-known-good", ())]),
         ("reasons", "a was killed by SIGSEGV after 48.0 s", [("build-guest-autoheal", ())]),
         ("screen", "This beta has expired", [("diagnose-wont-run", ())]),
+        ("network", "missed http GET http://gone.example/", [("dead-host-archive-replay", ())]),
+        ("network", "missed udp 203.0.113.7:7000", [("raw-socket-transparent-intercept", ())]),
+        ("network", "answered http GET http://moved.example/ by archive 301", [("live-endpoint-reshim", ())]),
         ("reasons", "a exited with code 1 after 0.4 s", []),
     ],
 )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reconciler.drive import cd, names, originals
 from reconciler.drive.folder import Drive
-from reconciler.errors import HostError, Transient
+from reconciler.errors import Transient
 from reconciler.fixity import Digests, Member
 
 
@@ -75,8 +75,7 @@ def test_a_copy_that_is_not_what_was_hashed_is_never_used(studio):
     studio.write("art/code", "one")
     holding, drive = hold(studio), Drive(studio.home)
     (holding.copy_on(drive) / "code").unlink()
-    with pytest.raises(HostError, match="has changed on the drive"):
-        originals.verify(drive, holding)
+    assert not holding.is_on(drive, Digests())
 
     studio.write("art/code", "two")
     other = Drive(studio.home / "other")

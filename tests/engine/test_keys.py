@@ -87,3 +87,18 @@ def test_a_drive_keeps_its_golden_and_its_built_in_techniques_until_it_is_upgrad
     assert "apply --upgrade" in kept.obstacles[0]
     [upgraded] = session.load([manifest], upgrade=True)
     assert (upgraded.run_key, upgraded.obstacles) == (today.run_key, ())
+
+
+def test_a_route_moves_only_the_run_key_and_so_does_one_more_host(studio):
+    def replays(*hosts, **values):
+        uses = [
+            {"use": "dead-host-archive-replay", "with": {"host": host, "archive": "site"} | values} for host in hosts
+        ]
+        return keys(studio, techniques=[*uses, SECOND])
+
+    studio.write("site/index.html", "one")
+    before = replays("a.example")
+    assert moved(before, replays("b.example")) == moved(before, replays("a.example", date="1999-01-01")) == "run"
+    assert moved(before, replays("a.example", "b.example")) == "run"
+    studio.write("site/index.html", "two")
+    assert moved(before, replays("a.example")) == "run"

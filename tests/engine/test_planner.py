@@ -14,13 +14,14 @@ from reconciler.engine.state import Observed, Pulse
 from reconciler.errors import Transient
 from reconciler.machine import definition
 from reconciler.machine.values import DATA_LINK, Build, Overlay, Seen, Snapshot
+from reconciler.network.config import Config
 from tests.studio import steps
 
 
 @pytest.fixture
 def want(studio):
     studio.write("art/run.sh", "true")
-    fields = {"artwork": {"source": "art", "entry": "run.sh"}, "gate": {"process": "sh"}}
+    fields = {"machine": {"network": "off"}, "artwork": {"source": "art", "entry": "run.sh"}, "gate": {"process": "sh"}}
     return replace(studio.want(studio.manifest(techniques=[steps({"run": "a"})], **fields)), unbuilt=())
 
 
@@ -78,7 +79,7 @@ class World:
         return self.record(facts.Touched())
 
     def by_hand(self):
-        return self.record(facts.Frozen(ready=self.ready.model_copy(update={"by_hand": True})))
+        return self.record(facts.Frozen(ready=self.ready.model_copy(update={"rescue": 1})))
 
     def without(self, *names):
         [overlay] = self.have.overlays
@@ -125,6 +126,16 @@ TABLE = {
         lambda w: w.touched().wants(expectations="new").gated(touched=True),
         f"rescue, {RESUME}",
     ),
+    "a pass by hand does not undo a failure": (
+        lambda w: w.gated("no").touched().gated(touched=True),
+        f"rescue, {RESUME}",
+    ),
+    "a rebuild that failed leaves the way back": (
+        lambda w: w.record(facts.Abandoned(below=2)).gated("no", expectations="other").off(),
+        RESUME,
+    ),
+    "gateway dead": (lambda w: w.wants(gateway=Config(work="/w", cache="/c")), "start-gateway, gate"),
+    "gateway not wanted": (lambda w: w.seen(gateway="key"), "stop-gateway"),
     "entry edited": (lambda w: w.wants(run_key="new"), RELAUNCH),
     "gate failed": (lambda w: w.gated("no"), RELAUNCH),
     "step interrupted": (

@@ -5,6 +5,7 @@ from reconciler.fixity import sha256
 HEAD = "version: 1\nname: work\nbase: linux-desktop\n"
 WORK = "artwork: {source: art, entry: run.sh}\n"
 STEPS = "techniques:\n  - use: open-world\n    with:\n      steps:\n        - "
+ROUTES = STEPS.replace("steps", "routes")
 ZEROS = "0" * 64
 
 
@@ -48,6 +49,16 @@ def art(studio):
         (STEPS + "type: é", "8:11: techniques[0].with.steps[0].type has 'é', which is not on a US keyboard"),
         (STEPS + "press: ctrl+dlete", 'has no key "dlete"; did you mean "delete"?'),
         (STEPS + "supervise: {}", "5:5: supervise needs a launched work"),
+        (
+            ROUTES + "{host: 'http://a.example/', dead: refused}",
+            "8:12: techniques[0].with.routes[0].host must be a host's",
+        ),
+        (ROUTES + "{host: a.example, relay: b.example}", "routes[0] must have a port, so that a guest cannot choose"),
+        (ROUTES + "{host: a.example, live: {to: 'file:///etc'}}", "routes[0].live.to must be an address such as"),
+        (ROUTES + "{host: a.example, archive: {files: setup.msi}}", "8:39: setup.msi: is not a WARC, ARC or WACZ file"),
+        ("techniques: [{use: dead-host-archive-replay, with: {host: a}}]", "must have an archive file or folder"),
+        ("machine: {network: off}\ngate: {network: {no_misses: true}}", "5:8: gate.network needs a network card"),
+        ("plugins: [art]", "4:11: art: has no manifest.yaml, so is not a plugin"),
         ("helpers: [tkinter]", '4:11: "tkinter" is a runtime, not a tool; name one that supplies it: tk-runtime'),
         (f"helpers: [{{file: art/run.sh, sha256: {ZEROS}}}]", "4:30: art/run.sh has the SHA-256 b5bea41b"),
         ("helpers: [{file: setup.msi, sha256: HASH}]", '4:11: the helper "setup" is for windows, and linux-desktop is'),
@@ -98,7 +109,7 @@ def test_a_folder_means_its_yaml_files_but_not_hidden_ones(studio):
 def test_a_name_that_cannot_reach_the_guest_is_refused(studio):
     studio.write("art/caf\udce9.txt", "Latin-1")
     [problem] = studio.problems(studio.write("m.yaml", HEAD + WORK))
-    assert problem.startswith("m.yaml:4:1: art/caf") and "its name is not UTF-8" in problem
+    assert problem.startswith("m.yaml:4:11: art/caf") and "its name is not UTF-8" in problem
 
 
 def test_a_source_that_holds_the_home_is_refused(studio):

@@ -1,4 +1,4 @@
-"""Real guests. All tests share one home, and many share one booted Linux guest."""
+"""Real guests. A worker's tests share one home, and many share one booted Linux guest."""
 
 import contextlib
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 import libvirt
 import pytest
 
+from reconciler.files import locked
 from reconciler.machine.folder import short_path
 from tests.studio import ROOT, Studio
 
@@ -28,15 +29,16 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def linux_golden(home, tmp_path_factory):
     """Built by its recipe, unless an earlier run left an image of the same recipe."""
-    if KEPT_GOLDENS.exists():
-        shutil.copytree(KEPT_GOLDENS, home / "goldens", dirs_exist_ok=True)
-    built = Studio(tmp_path_factory.mktemp("golden"), home).json("golden", "build", "linux-desktop")["built"]
-    image = Path(built["path"])
-    if not (KEPT_GOLDENS / image.name).exists():
-        shutil.rmtree(KEPT_GOLDENS, ignore_errors=True)
-        KEPT_GOLDENS.mkdir(parents=True)
-        for path in (image, home / "goldens" / "linux-desktop.json"):
-            shutil.copy2(path, KEPT_GOLDENS)
+    with locked(KEPT_GOLDENS.with_suffix(".lock")):  # the other worker waits, and then finds it built
+        if KEPT_GOLDENS.exists():
+            shutil.copytree(KEPT_GOLDENS, home / "goldens", dirs_exist_ok=True)
+        built = Studio(tmp_path_factory.mktemp("golden"), home).json("golden", "build", "linux-desktop")["built"]
+        image = Path(built["path"])
+        if not (KEPT_GOLDENS / image.name).exists():
+            shutil.rmtree(KEPT_GOLDENS, ignore_errors=True)
+            KEPT_GOLDENS.mkdir()
+            for path in (image, home / "goldens" / "linux-desktop.json"):
+                shutil.copy2(path, KEPT_GOLDENS)
     return image
 
 
@@ -47,6 +49,7 @@ def studio(tmp_path, home):
     before = studio.session.names()
     yield studio
     for name in set(studio.session.names()) - {*before, "bench"}:
+        studio.session.site(name).power_off()
         studio.session.site(name).domain.remove()
         shutil.rmtree(home / "drives" / name)
 
@@ -100,7 +103,9 @@ def close_down(studio):
     if (home.path / "libvirt").exists():
         for domain in studio.session.hypervisor.connection().listAllDomains(libvirt.VIR_CONNECT_LIST_DOMAINS_ACTIVE):
             domain.destroy()
+        for name in studio.session.names():
+            studio.session.site(name).gateway.stop()
         with contextlib.suppress(OSError):
             os.kill(int((home.path / "libvirt/run/libvirt/libvirtd.pid").read_text()), signal.SIGTERM)
-        short_path(home).unlink()
+        short_path(home).unlink(missing_ok=True)
     shutil.rmtree(home.path, ignore_errors=True)

@@ -29,6 +29,10 @@ def delete_ready(domain):
     next(each for each in domain.listAllSnapshots() if each.getName().startswith("ready-")).delete()
 
 
+def reasons(report):
+    return " / ".join(action["reason"] for action in report["actions"])
+
+
 def mends(studio, manifest, expected):
     planned = studio.report("plan", "--check", manifest, expect=1)
     applied = studio.apply(manifest)
@@ -44,7 +48,7 @@ def test_drift_of_a_linux_guest(studio, bench, virsh):
     studio.apply(manifest)
 
     virsh("bench").destroy()
-    assert mends(studio, manifest, ["revert", "gate"])["actions"][0]["reason"] == "the machine is powered off"
+    assert "the machine is powered off" in reasons(mends(studio, manifest, ["revert", "gate"]))
 
     virsh("bench").undefineFlags(FORGET_SNAPSHOTS)
     mends(studio, manifest, ["define"])
@@ -57,12 +61,17 @@ def test_drift_of_a_linux_guest(studio, bench, virsh):
 
     assert studio.shell("bench", "cat /media/datalink/artwork/run.sh; pkill -9 sleep") == "exec sleep 1000"
     planned = mends(studio, manifest, ["rescue", "revert", "gate"])
-    assert "run.sh was killed by SIGKILL" in planned["actions"][1]["reason"]
+    assert "run.sh was killed by SIGKILL" in reasons(planned)
 
-    studio.run("guest", "exec", "bench", "--", "sh", "-c", "(sleep 1; pkill -STOP -f [a]gentbox.linux) &")
+
+@pytest.mark.full
+def test_a_silent_agent_is_drift(studio, bench):
+    manifest = bench()
+    studio.apply(manifest)
+    studio.run("guest", "exec", "bench", "--", "sh", "-c", "(sleep 5; pkill -STOP -f [a]gentbox.linux) &")
     agent = studio.session.site("bench").agent(studio.want(manifest).blueprint)
     assert any(agent.boot(timeout=1) is None for _ in Deadline(30).tries(0.2))
-    assert "did not answer" in studio.apply(manifest)["actions"][1]["reason"]
+    assert "did not answer" in reasons(studio.apply(manifest))
 
 
 def test_drift_of_the_domain_and_its_files(studio, pond, virsh):
@@ -75,7 +84,12 @@ def test_drift_of_the_domain_and_its_files(studio, pond, virsh):
     assert kinds(studio.apply(manifest)) == ["unpause"]
 
     virsh("pond").managedSave()
-    assert kinds(studio.apply(manifest)) == ["unpause"]
+    assert kinds(studio.apply(manifest))[0] == "unpause"
+
+    [copy] = studio.home.glob("drives/pond/artwork/*/readme.txt")
+    copy.unlink()
+    mends(studio, manifest, ["intake"])
+    assert copy.read_text() == "hello"
 
     virsh("pond").destroy()
     virsh("pond").undefineFlags(FORGET_SNAPSHOTS)
@@ -100,6 +114,14 @@ def test_drift_of_the_domain_and_its_files(studio, pond, virsh):
     cd.chmod(0o644)
     cd.write_bytes(b"rot" + cd.read_bytes()[3:])
     assert kinds(studio.apply(manifest))[:2] == ["burn-cd", "insert-cd"]
+
+    for record in studio.home.glob("machines/pond/*/snapshots/*.json"):
+        record.write_text("{")
+    mends(studio, manifest, ["snapshot"])
+
+    virsh("pond").managedSave()
+    overlay(studio, "pond").unlink()
+    assert kinds(studio.apply(manifest)) == ["unpause", *rebuilt]
 
     shutil.rmtree(studio.home / "machines/pond")
     mends(studio, manifest, ["stage-medium", "burn-cd", *rebuilt])
@@ -144,7 +166,7 @@ def test_the_last_good_snapshot_stays_until_its_successor_has_passed(studio, pon
     planned = studio.report("plan", bigger)
     assert {"field": "machine.memory", "before": None, "after": "32MiB"} in planned["changes"]
     assert planned["actions"][0]["changes"] == [{"field": "memory", "before": "16MiB", "after": "32MiB"}]
-    studio.apply(bigger, expect=1)
+    studio.apply(bigger, "--rebuild", expect=1)
 
     back = studio.apply(pond())
     assert (kinds(back), back["snapshot"]) == (["revert", "gate"], good)

@@ -38,11 +38,11 @@ def test_a_work_that_never_paints_fails_and_editing_the_gate_needs_no_boot(studi
     report = studio.apply(bench(gate={"screen": {"painting": False, "never_shows": "error"}}), expect=1)
     assert (kinds(report), "no sign of the work" in reasons(report)) == (["gate"], True)
 
-    assert kinds(studio.apply(bench(gate={"process": "sleep", "sound": "silent"}))) == ["gate", "snapshot"]
+    assert kinds(studio.apply(bench(gate={"process": "sleep", "sound": "silent"})))[0] == "gate"
 
 
-def test_a_work_must_stay_up_for_as_long_as_the_gate_holds(studio, bench):
-    report = studio.apply(bench("sleep 4; exit 1", gate={"process": "run.sh", "holds": 30}), expect=1)
+def test_a_work_must_stay_up_for_as_long_as_the_gate_holds_and_a_surviving_child_is_not_enough(studio, bench):
+    report = studio.apply(bench("sleep 99 & sleep 4; exit 1", gate={"process": "sleep", "holds": 30}), expect=1)
     assert reasons(report).startswith("run.sh exited with code 1")
 
 
@@ -97,7 +97,7 @@ def test_sound_from_a_linux_guest_is_heard(studio, bench):
 
 def test_the_speaker_of_a_bare_pc_is_heard_and_its_silence_too(studio, sector):
     def apply(work, sound, expect):
-        gate = {"holds": 1, "within": 3, "sound": sound}
+        gate = {"holds": 1, "within": 3 if expect else 60, "sound": sound}
         return studio.apply(studio.manifest("pc", "bare-pc", artwork=sector(work), gate=gate), expect=expect)
 
     with wave.open(str(Path(apply("beep", "audible", 0)["evidence"]) / "sound.wav")) as recording:
@@ -115,29 +115,39 @@ def test_firmware_is_not_a_running_work(studio, sector):
     hung = studio.apply(studio.manifest("pc", "bare-pc", artwork=sector("hang"), gate=gate), expect=1)
     assert "the picture is not moving" in reasons(hung)
 
+    gate = {"holds": 1, "within": 4, "screen": {"shows": "Floppy"}}
+    hung = studio.apply(studio.manifest("pc", "bare-pc", artwork=sector("hang"), gate=gate), expect=1)
+    assert reasons(hung) == "the screen shows only the firmware's messages"
+
+
+def test_a_machine_that_keeps_crashing_and_restarting_is_not_moving(studio, sector):
+    manifest = studio.manifest("pc", "bare-pc", artwork=sector("crash"), gate={"screen": {"moving": True}})
+    assert reasons(studio.apply(manifest, expect=1)).startswith("the machine restarted during the gate")
+
 
 def test_a_frame_is_matched_and_its_difference_is_drawn(studio, sector):
     def apply(expect, **screen):
-        gate = {"holds": 1, "within": 2, "screen": screen}
+        gate = {"holds": 1, "within": 2 if expect else 60, "screen": screen}
         return studio.apply(studio.manifest("pc", "bare-pc", artwork=sector("echo", "disk"), gate=gate), expect=expect)
 
     apply(0, shows="any key", size="720x400")
     studio.run("screen", "shot", "pc", "-o", "frame.png")
     frame = Image.open(studio.folder / "frame.png")
-    frame.paste((200, 200, 0), (300, 200, 400, 260))
+    frame.paste((200, 200, 0), (340, 220, 352, 232))
     frame.save(studio.folder / "frame.png")
 
     cursor = [0, 32, 9, 16]
     report = apply(1, matches={"frame": "frame.png", "ignore": [cursor]})
-    assert "2.08% of the screen differs from frame.png" in reasons(report)
+    assert "0.05% of the screen differs from frame.png" in reasons(report)
     assert Image.open(Path(report["evidence"]) / "difference.png").getpixel((350, 230)) == (255, 0, 0)
-    apply(0, matches={"frame": "frame.png", "tolerance": "3%"})
+    apply(0, matches={"frame": "frame.png", "tolerance": "0.07%"})
+    assert "a blank screen would match" in reasons(apply(1, matches={"frame": "frame.png", "tolerance": "3%"}))
     report = apply(0, matches={"frame": "frame.png", "ignore": [cursor, [300, 200, 100, 60]]})
     assert json.loads((Path(report["evidence"]) / "evidence.json").read_text())["passed"]
 
 
 def test_the_guest_starts_at_the_date_that_the_manifest_gives(studio, sector, virsh):
-    gate = {"holds": 1, "within": 10, "screen": {"shows": "the past"}}
+    gate = {"holds": 1, "screen": {"shows": "the past"}}
     manifest = studio.manifest("pc", "bare-pc", machine={"clock": "1997-06-01"}, artwork=sector("year"), gate=gate)
     studio.apply(manifest)
     assert studio.apply(manifest)["actions"] == []

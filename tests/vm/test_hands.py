@@ -3,6 +3,7 @@
 import os
 import random
 
+from reconciler.machine import qcow
 from tests.studio import kinds, steps
 
 
@@ -89,17 +90,21 @@ def test_hand_work_survives_a_deleted_overlay_and_a_destroy(studio, sector):
 
 def test_a_state_reached_by_hand_is_kept_only_by_freeze_and_replaced_only_by_rebuild(studio, sector, virsh):
     def manifest(**fields):
-        gate = {"holds": 1, "within": 2, "screen": {"shows": "Open Sesame"}}
+        gate = {"holds": 1, "within": 4, "screen": {"shows": "Open Sesame"}}
         return studio.manifest("echo", "bare-pc", artwork=sector("echo"), gate=gate, **fields)
 
     studio.apply(manifest(), expect=1)
     studio.run("freeze", "echo", expect=1)
     studio.run("screen", "type", "echo", "Open Sesame")
+    manifest(techniques=[steps({"type": "never applied"}, phase="perform")])
+    assert "was not built from the manifest" in studio.run("freeze", "echo", expect=1).stderr
+    manifest()
     assert "reconcile freeze echo" in studio.report("gate", "echo", expect=1)["gate"]["reasons"][0]
 
     frozen = studio.report("freeze", "echo")
     assert (frozen["state"], frozen["gate"]["promotable"], frozen["touched"]) == ("converged", True, False)
     assert "finished by hand" in studio.run("history", "echo").stdout
+    assert "the drive's copy" in studio.run("rescue", "drop", "echo", 1, "--yes", expect=1).stderr
     virsh("echo").destroy()
     assert studio.apply(manifest())["snapshot"] == frozen["snapshot"]
 
@@ -122,6 +127,18 @@ def test_freeze_adopts_a_work_that_was_mended_and_started_by_hand(studio, bench)
         assert studio.report("freeze", "bench")["gate"]["promotable"], "with no work running, freeze launches it"
     finally:
         studio.run("destroy", "bench", "--yes", "--discard")
+
+
+def test_a_snapshot_of_ones_own_and_an_ejected_floppy_are_rescued(studio, pond, virsh):
+    studio.apply(pond())
+    virsh("pond").snapshotCreateXML("<domainsnapshot><name>my-work</name></domainsnapshot>")
+    studio.apply(pond(machine={"memory": "32M"}))
+    studio.run("screen", "type", "pond", "x")
+    virsh("pond").updateDeviceFlags("<disk type='file' device='floppy'><target dev='fda' bus='fdc'/></disk>")
+    studio.run("destroy", "pond", "--yes")
+    touched, earlier = sorted(studio.home.glob("drives/pond/rescues/*/build"))
+    assert len(list(touched.glob("*.qcow2"))) == 2
+    assert list(qcow.snapshots(earlier / "system.qcow2")) == ["my-work"]
 
 
 def test_sign_off_names_one_snapshot_and_lapses_with_it(studio, pond):

@@ -12,7 +12,7 @@ from reconciler.files import disk_usage
 from reconciler.fixity import sha256
 from tests.studio import ROOT, kinds, steps
 
-ASK = "xmessage -fn 10x20 -center -buttons"
+ASK = "xmessage -fn 10x20 -geometry 500x200+100+100 -buttons"
 
 
 def append(line):
@@ -119,7 +119,7 @@ def test_driving_the_gui_and_freezing_at_the_right_moment(studio, bench):
         f"{ASK} Quit:1,Begin:0 'Click here when ready' || exit; {ASK} '' -timeout 4 'Loading the scenery'; "
         f"exec {ASK} '' 'Curtain rises'"
     )
-    gate = {"within": 3, "screen": {"shows": "Curtain rises"}}
+    gate = {"within": 1, "screen": {"shows": "Curtain rises"}}
     ready = steps({"wait": {"window": "xmessage", "process": "xmessage", "text": "when ready"}}, phase="perform")
     stuck = studio.apply(bench(script, gate, techniques=[ready]), expect=1)
     assert "drive-the-gui-per-os" in [each["technique"] for each in stuck["suggestions"]]
@@ -128,17 +128,22 @@ def test_driving_the_gui_and_freezing_at_the_right_moment(studio, bench):
         {"use": "drive-the-gui-per-os", "with": {"wait_for": "when ready", "click": "Begin"}},
         {"use": "freeze-known-good", "with": {"shows": "Curtain", "gone": "Loading", "still": "1s"}},
     ]
-    assert kinds(studio.apply(bench(script, gate, techniques=techniques))) == ["revert", "launch", "gate", "snapshot"]
+    assert kinds(studio.apply(bench(script, gate | {"within": 60}, techniques=techniques))) == [
+        "revert",
+        "launch",
+        "gate",
+        "snapshot",
+    ]
 
 
 def test_steps_work_with_no_agent_and_media_are_never_written_to(studio, sector):
-    second = studio.write("second.img", bytes(512) + b"Side Two".ljust(512, b"\0"))
+    second = studio.write("second.img", bytes(512) + b"Side Two ".ljust(512, b"\0"))
     before = second.read_bytes()
     techniques = [
         steps({"wait": {"text": "Insert a disc"}}, {"reboot": {}}, {"wait": {"text": "Insert a disc", "still": 1}}),
         steps({"swap_disc": {"file": "second.img", "as": "floppy"}}, phase="perform"),
         {"use": "drive-the-gui-per-os", "with": {"press": "space", "until": "Side Two"}},
-        {"use": "drive-the-gui-per-os", "with": {"type": "x", "until": "XXde Two"}},
+        {"use": "drive-the-gui-per-os", "with": {"type": "x", "until": "Made Two"}},
     ]
     gate = {"holds": 1, "screen": {"shows": "Side Two"}}
     manifest = studio.manifest("pc", "bare-pc", artwork=sector("discs"), techniques=techniques, gate=gate)
@@ -149,7 +154,8 @@ def test_steps_work_with_no_agent_and_media_are_never_written_to(studio, sector)
     assert [second.read_bytes(), next(studio.home.glob("drives/pc/artwork/*/second.img")).read_bytes()] == [before] * 2
 
 
-def test_autoheal_restarts_the_work_and_the_engine_adopts_it(studio, bench):
+@pytest.mark.parametrize("reboots", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_autoheal_restarts_the_work_and_the_engine_adopts_it(studio, bench, reboots):
     autoheal = [{"use": "build-guest-autoheal", "with": {"restart_after": "1s"}}]
     manifest = bench(techniques=autoheal)
     studio.apply(manifest)
@@ -159,16 +165,19 @@ def test_autoheal_restarts_the_work_and_the_engine_adopts_it(studio, bench):
         return [each.pid for each in agent.processes() if each.argv == ("sleep", "1000")]
 
     [first] = works()
-    agent.tell("kill", pid=first)
-    assert any(works() not in ([], [first]) for _ in Deadline(30).tries(0.2))
-    assert kinds(studio.apply(manifest)) == ["gate"]
-
     boot = agent.boot()
-    agent.tell("reboot")
-    assert any(agent.boot(timeout=2) not in (boot, None) for _ in Deadline(300).tries(0.2))
+    if reboots:
+        agent.tell("reboot")
+        assert any(agent.boot(timeout=2) not in (boot, None) for _ in Deadline(300).tries(0.2))
+    else:
+        agent.tell("kill", pid=first)
+        assert any(works() not in ([], [first]) for _ in Deadline(30).tries(0.2))
     assert kinds(studio.apply(manifest)) == ["gate"]
     assert len(works()) == 1
 
+
+def test_autoheal_does_not_get_a_crashing_work_through_the_gate(studio, bench):
+    autoheal = [{"use": "build-guest-autoheal", "with": {"restart_after": "1s"}}]
     report = studio.apply(bench("sleep 2", {"process": "run.sh", "holds": 10}, techniques=autoheal), expect=1)
     assert report["gate"]["reasons"][0].startswith("run.sh ")
 

@@ -58,8 +58,7 @@ def revert(action: actions.Revert, site: Site, want: Desired, have: Observed) ->
     snapshot, ready = action.snapshot, have.ledger.ready
     resumed = ready if ready and ready.name == snapshot.name else None
     if want.spec.plugins and have.is_on:
-        heals = resumed is not None and resumed.run == have.position.run
-        connecting.announce_restart(site, action.reason, may_veto=heals)
+        connecting.announce_restart(site, action.reason, may_veto=resumed is not None)
     try:
         start(site, action.build, snapshot.discs, snapshot, action.reason, resumed.tally if resumed else None)
     except Unloadable as error:

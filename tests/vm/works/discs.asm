@@ -1,4 +1,4 @@
-; At each key, prints the text at the start of the floppy's second sector, then overwrites that sector.
+; At each key, prints the text at the start of the floppy's second sector, then changes its first two letters.
 %include "common.inc"
         say "Insert a disc", 13, 10, 10
 again:  xor ah, ah
@@ -12,7 +12,7 @@ letter: lodsb
         jz spoil
         call put
         jmp letter
-spoil:  mov word [0x8000], "XX"
+spoil:  mov word [0x8000], "Ma"
         mov ax, 0x0301
         call sector
         jmp again
