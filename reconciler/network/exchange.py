@@ -65,8 +65,17 @@ class Exchange:
         for stream in list(self._connections):
             _reset(stream)
 
-    def connect(self, stream: socket.socket, host: str, port: int) -> None:
-        """Serve one TCP connection to its end."""
+    def attend(self, stream: socket.socket, host: str, port: int) -> None:
+        """Serve one TCP connection to its end, and close it."""
+        try:
+            with stream, contextlib.suppress(OSError):  # the guest hung up
+                stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                self._route(stream, host, port)
+                stream.shutdown(socket.SHUT_RDWR)
+        finally:
+            self._connections.discard(stream)
+
+    def _route(self, stream: socket.socket, host: str, port: int) -> None:
         if raw := self._router.raw("tcp", host, port):
             by, server = raw
             stream.settimeout(None)
@@ -99,16 +108,7 @@ class Exchange:
                     stream.close()
                     continue
                 self._connections.add(stream)
-                threading.Thread(target=self._attend, args=(stream, host, port), daemon=True).start()
-
-    def _attend(self, stream: socket.socket, host: str, port: int) -> None:
-        try:
-            with stream, contextlib.suppress(OSError):  # the guest hung up
-                stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self.connect(stream, host, port)
-                stream.shutdown(socket.SHUT_RDWR)
-        finally:
-            self._connections.discard(stream)
+                threading.Thread(target=self.attend, args=(stream, host, port), daemon=True).start()
 
     def _serve_web(self, stream: socket.socket, host: str, port: int, *, nested: bool = False) -> None:
         stream.settimeout(IDLE if port in WEB_PORTS else GREETING_WAIT)
@@ -148,7 +148,7 @@ class Exchange:
             return
         stream.sendall(b"HTTP/1.0 200 Connection established\r\n\r\n")
         if raw:
-            self.connect(stream, host, port)
+            self._route(stream, host, port)
         else:
             self._serve_web(stream, host, port, nested=True)
 

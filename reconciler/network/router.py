@@ -101,7 +101,7 @@ class Router:
     def has_web(self, host: str, port: int) -> bool:
         host, port = self.alias(host, port)
         claimed = any(plugin.claims(scheme, host, port) for plugin in self.plugins for scheme in ("http", "https"))
-        return host == GATEWAY or claimed or any(route.covers(host, port) for route, _, _ in self._web)
+        return claimed or any(route.covers(host, port) for route, _, _ in self._web)
 
     def answer(self, request: Request) -> Answer:
         if self.deadness(request.host, request.port):

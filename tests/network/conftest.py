@@ -3,7 +3,6 @@
 import http.server
 import socket
 import threading
-from contextlib import suppress
 
 import pytest
 
@@ -30,12 +29,7 @@ class Wire:
             ours = socket.create_connection(listener.getsockname(), timeout=60)
             theirs = listener.accept()[0]
 
-        def serve():
-            with theirs, suppress(OSError):
-                self.exchange.connect(theirs, host, port)
-                theirs.shutdown(socket.SHUT_RDWR)
-
-        threading.Thread(target=serve, daemon=True).start()
+        threading.Thread(target=self.exchange.attend, args=(theirs, host, port), daemon=True).start()
         return ours
 
     def say(self, data, host="old.example", port=80):

@@ -97,7 +97,7 @@ def test_legacy_file_delivery_and_a_helper_from_the_library(studio, bench):
     ]
     studio.apply(bench(techniques=techniques))
     report = studio.apply(bench(techniques=techniques, helpers=[{"file": "manual.txt", "sha256": sha256(loose)}]))
-    assert kinds(report) == ["stock-helper", "burn-cd", "insert-cd"]
+    assert kinds(report) == ["stock-helper", "burn-cd", "insert-cd", "gate"]
     assert studio.pull("bench", "/media/datalink/helpers/manual/manual.txt") == "how to"
     assert studio.pull("bench", "/root/player") == "installed\n"
     assert studio.pull("bench", "/etc/my work/old prefs.ini") == "volume=11"
