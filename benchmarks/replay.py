@@ -103,10 +103,8 @@ def main() -> None:
                 rate = requests_a_second(address, 48_000)
                 fetch(f"{address}film")
                 [peak] = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-            size = large.stat().st_size / 1e9
-            print(
-                f"{size:.2f} GB, {start} start: ready in {ready:.1f} s, {rate:.0f} a second, at most {int(peak) / 1000:.0f} MB"
-            )
+            size, memory = large.stat().st_size / 1e9, int(peak) / 1000
+            print(f"{size:.2f} GB, {start} start: ready in {ready:.1f} s, {rate:.0f} a second, at most {memory:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ class Home:
     drives: Path
     libvirt_uri: str | None = None
     """A session daemon to use in place of the home's private one."""
-    checkpoint_budget: int = 2 * GIB
+    checkpoint_budget: int = 4 * GIB
     """For each artwork."""
 
     @classmethod

@@ -72,6 +72,11 @@ def host_matches(pattern: str, host: str) -> bool:
     return pattern == host or (pattern.startswith("*") and host.endswith(pattern[1:]))
 
 
+def is_under(prefix: str, path: str) -> bool:
+    """By whole segments: `/api` has `/api/x` under it, and not `/api-admin`."""
+    return f"{path}/".startswith(prefix.removesuffix("/") + "/")
+
+
 def split_endpoint(endpoint: str) -> tuple[str, int | None]:
     host, _, port = endpoint.partition(":")
     return host, int(port) if port else None
@@ -138,6 +143,10 @@ class Route(Model):
             raise ValueError(f"must answer in exactly one way, of {', '.join(ways)}")
         if self.port is None and (self.reply is not None or self.relay):
             raise ValueError("must have a port, so that a guest cannot choose one")
+        if (self.path != "/" or self.speed) and not (self.archive or self.live):
+            raise ValueError("can have a path or a speed only with archive or live")
+        if self.protocol != "tcp" and self.reply is None and not self.relay:
+            raise ValueError("can have a protocol only with reply or relay; the others cover both")
         if self.port and self.dead == "no-such-name":
             raise ValueError("cannot have a port, since a name is gone for all ports")
         return self

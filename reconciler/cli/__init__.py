@@ -3,6 +3,8 @@
 Commands import their operation when they run, so that none waits for what only another needs.
 """
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -15,6 +17,8 @@ from reconciler.errors import ReconcileError, from_os
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing makes many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any need to look for some on the way out
     try:
         app(prog_name="reconcile")
     except BrokenPipeError:

@@ -2,11 +2,11 @@
 
 import contextlib
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
 
@@ -16,12 +16,19 @@ from reconciler.document.fields import MIB, Value
 MAX_LOG = 8 * MIB
 MAX_TALLY = 1000
 
-Line = tuple[str, int, int]
-"""A TCP connection: the address and port that were called, and the guest's port."""
-
 Kind = Literal["lookup", "http", "tcp", "udp"]
-Outcome = Literal["answered", "missed", "failed", "dead"]
-"""Missed: nothing had an answer. Failed: something should have had. Dead: it is gone on purpose."""
+Outcome = Literal["answered", "taken", "missed", "failed", "dead"]
+"""Taken: a raw call, with nothing sent back yet. Missed: nothing had an answer. Failed: something should have had.
+Dead: it is gone on purpose."""
+
+
+class Line(NamedTuple):
+    """A raw TCP connection: the host and port that it is to, and its two ends on the wire."""
+
+    host: str
+    port: int
+    address: tuple[str, int]
+    guest_port: int
 
 
 class Contact(Value):
@@ -31,6 +38,8 @@ class Contact(Value):
     kind: Kind
     host: str
     port: int | None = None
+    dialled: str | None = None
+    """The host that was called, where a Host header named another."""
     method: str | None = None
     url: str | None = None
     outcome: Outcome
@@ -52,6 +61,15 @@ class Contact(Value):
     def is_miss(self) -> bool:
         return self.outcome in ("missed", "failed")
 
+    @property
+    def got_through(self) -> bool:
+        return self.outcome == "answered" and (self.status or 0) < 400
+
+    @property
+    def sort(self) -> object:
+        """The tally keeps one call of each."""
+        return self.kind, self.host, self.dialled, self.port, self.outcome, self.got_through
+
 
 class Tally(Value):
     format: Literal[1] = 1
@@ -64,6 +82,12 @@ class Tally(Value):
     def is_full(self) -> bool:
         """If so, there may have been more."""
         return len(self.contacts) >= MAX_TALLY
+
+    def cut_off(self) -> "Tally":
+        """As it stands once its open connections are lost: their hosts have to be reached again."""
+        lost = {("tcp", line.host, line.port) for line in self.open}
+        kept = (each for each in self.contacts if not (each.got_through and (each.kind, each.host, each.port) in lost))
+        return self.model_copy(update={"contacts": tuple(kept)})
 
 
 @dataclass(frozen=True)
@@ -89,24 +113,24 @@ class Traffic:
 
 
 class Recorder:
-    """The gateway's pen. Any of its threads may use it."""
+    """The gateway's pen. Any of its threads may use it, and a full disk stops none of them."""
 
     def __init__(self, traffic: Traffic) -> None:
         self._traffic = traffic
         self._lock = threading.Lock()
-        self._tally = traffic.tally()
-        self._tallied = _sorts(self._tally.contacts)
-        self._held: set[Line] = set()
+        self.begin(traffic.tally())
 
     def begin(self, tally: Tally) -> None:
+        """Go on from a tally whose connections, if it has any, are no longer there."""
         with self._lock:
-            self._traffic.save_tally(tally)
-            self._tally, self._tallied, self._held = tally, _sorts(tally.contacts), set()
+            self.tally, self._held = tally.cut_off(), set[Line]()
+            self._tallied = {each.sort for each in self.tally.contacts}
+            self._amend()
 
     @contextlib.contextmanager
     def holding(self, line: Line) -> Iterator[None]:
         with self._lock:
-            self._amend(open=(*self._tally.open, line))
+            self._amend(open=(*self.tally.open, line))
             self._held.add(line)
         try:
             yield
@@ -114,30 +138,28 @@ class Recorder:
             with self._lock:
                 if line in self._held:
                     self._held.remove(line)
-                    self._amend(open=tuple(each for each in self._tally.open if each != line))
+                    self._amend(open=tuple(each for each in self.tally.open if each != line))
 
     def take_stale_lines(self) -> list[Line]:
         """Those that were open under an earlier gateway, or before a revert."""
         with self._lock:
-            stale = [line for line in self._tally.open if line not in self._held]
+            stale = [line for line in self.tally.open if line not in self._held]
             self._amend(open=tuple(self._held))
             return stale
 
     def record(self, **fields: object) -> None:
         with self._lock:
-            contact = Contact.model_validate({"time": datetime.now().astimezone(), "run": self._tally.run, **fields})
-            if contact.kind != "lookup" and not _sorts([contact]) <= self._tallied and not self._tally.is_full:
-                self._amend(contacts=(*self._tally.contacts, contact))
-                self._tallied |= _sorts([contact])
-            with self._traffic.log.open("a", encoding="utf-8") as log:
+            contact = Contact.model_validate({"time": datetime.now().astimezone(), "run": self.tally.run, **fields})
+            if contact.kind != "lookup" and contact.sort not in self._tallied and not self.tally.is_full:
+                self._amend(contacts=(*self.tally.contacts, contact))
+                self._tallied.add(contact.sort)
+            with contextlib.suppress(OSError), self._traffic.log.open("a", encoding="utf-8") as log:
                 log.write(contact.model_dump_json(exclude_none=True) + "\n")
                 if log.tell() > MAX_LOG:
                     self._traffic.log.replace(self._traffic.log.with_suffix(".old"))
 
     def _amend(self, **changes: object) -> None:
-        self._tally = self._tally.model_copy(update=changes)
-        self._traffic.save_tally(self._tally)
-
-
-def _sorts(contacts: Iterable[Contact]) -> set[object]:
-    return {(each.kind, each.host, each.port, each.outcome) for each in contacts}
+        """The gate asks the gateway for the tally. The file is for the gateway that comes after this one."""
+        self.tally = self.tally.model_copy(update=changes)
+        with contextlib.suppress(OSError):
+            self._traffic.save_tally(self.tally)

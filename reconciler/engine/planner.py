@@ -128,7 +128,18 @@ def boot(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
         yield actions.Boot(reason="the clone has never been started")
 
 
-def prune(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+def make_room(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    """Pruning takes seconds, so it waits until after the verdict unless space is at stake."""
+    if retention.is_crowded(have, want.checkpoint_budget):
+        yield from _prune(want, have, route)
+
+
+def tidy_up(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if not retention.is_crowded(have, want.checkpoint_budget):
+        yield from _prune(want, have, route)
+
+
+def _prune(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     builds = retention.spent_builds(have)
     snapshots = retention.spent_snapshots(have, want.chain, want.checkpoint_budget)
     if route.stays and (builds or snapshots):
@@ -198,10 +209,11 @@ RULES = (
     go_to_the_start,
     define,
     boot,
-    prune,
+    make_room,
     insert_discs,
     build_the_chain,
     launch,
     prove,
+    tidy_up,
     power_off,
 )

@@ -17,6 +17,12 @@ def spent_builds(have: Observed) -> tuple[int, ...]:
     return tuple(sorted(have.builds - {have.current_build, ready and ready.build, *others_work(have)}))
 
 
+def is_crowded(have: Observed, budget: int) -> bool:
+    overlay = have.overlay(have.current_build)
+    checkpoints = (each.size for each in (overlay.snapshots if overlay else ()) if each.role == "checkpoint")
+    return bool(spent_builds(have) or (overlay and overlay.debris) or sum(checkpoints) > budget)
+
+
 def spent_snapshots(have: Observed, chain: tuple[str, ...], budget: int) -> tuple[str, ...]:
     """In the current build: checkpoints off the chain or over the budget, and all that is superseded."""
     overlay, ready = have.overlay(have.current_build), have.ledger.ready

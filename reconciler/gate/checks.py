@@ -145,9 +145,12 @@ def its_calls_are_right(standard: Standard, look: Look) -> Iterator[Objection]:
     network, contacts = standard.gate.network, look.tally.contacts
     for wanted in network.reached:
         calls = _calls_to(wanted, contacts)
-        if not any(each.outcome == "answered" for each in calls):
-            why = str(calls[0]) if calls else "the work has not called it"
-            yield Objection(f"{wanted} was not reached: {why}", is_cause=bool(calls) and not network.no_misses)
+        if not any(each.got_through for each in calls):
+            why = str(calls[-1]) if calls else "the work has not called it"
+            yield Objection(
+                f"{wanted} was not reached: {why}",
+                is_cause=bool(calls) and not (network.no_misses and calls[-1].is_miss),
+            )
     for unwanted in network.never_reached:
         if call := next((each for each in _calls_to(unwanted, contacts) if each.outcome != "dead"), None):
             yield Objection(f"{unwanted} was called: {call}", final=True)
@@ -161,7 +164,11 @@ def its_calls_are_right(standard: Standard, look: Look) -> Iterator[Objection]:
 
 def _calls_to(endpoint: str, contacts: tuple[Contact, ...]) -> list[Contact]:
     host, port = split_endpoint(endpoint)
-    return [each for each in contacts if host_matches(host, each.host) and port in (None, each.port)]
+    return [
+        each
+        for each in contacts
+        if port in (None, each.port) and any(host_matches(host, name) for name in (each.host, each.dialled) if name)
+    ]
 
 
 def its_text_is_right(standard: Standard, look: Look) -> Iterator[Objection]:

@@ -64,7 +64,9 @@ class Gateway:
         self.last_words.unlink(missing_ok=True)
         files.write_text(self.config, config.model_dump_json(indent=2, exclude_none=True))
         output = self.folder / "gateway.log"
-        with output.open("wb") as log:
+        with contextlib.suppress(FileNotFoundError):  # it may tell why the last one died
+            output.replace(output.with_suffix(".old.log"))
+        with output.open("ab") as log:
             command: list[str | Path] = [
                 sys.executable,
                 "-u",
@@ -101,6 +103,9 @@ class Gateway:
     def begin(self, tally: Tally) -> None:
         """Close all connections, and count calls from here on towards this run."""
         self._ask("begin", tally=tally.model_dump(mode="json"))
+
+    def tally(self) -> Tally:
+        return Tally.model_validate(self._ask("tally"))
 
     def prod(self) -> None:
         """Let a running guest find out which of its connections were lost in a revert, or with a gateway."""

@@ -1,8 +1,7 @@
 """The gateway's own web site: the CD's files for the guest to fetch, and a way to send files back to the drive."""
 
-import email.parser
-import email.policy
 import html
+import io
 import mimetypes
 import os
 import re
@@ -10,7 +9,9 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote_to_bytes
+
+import multipart
 
 from reconciler import files
 from reconciler.document.fields import GIB
@@ -18,6 +19,7 @@ from reconciler.messages import Request, Response
 
 MAX_UPLOADS = 1 * GIB
 MAX_UPLOAD_COUNT = 10_000
+PLAIN_NAME = re.compile(r"(?!\.)[^/\\\x00-\x1f]+")
 FORM = (
     '<form action="/uploads/" method="post" enctype="multipart/form-data">'
     '<input type="file" name="file"> <input type="submit" value="Send to the drive"></form>'
@@ -30,7 +32,7 @@ class DataLink:
         self._lock = threading.Lock()
 
     def answer(self, request: Request) -> Response | None:
-        path = unquote(request.path).lstrip("/")
+        path = _decoded(unquote_to_bytes(request.path)).lstrip("/")
         if request.method in ("PUT", "POST") and path.startswith("uploads/"):
             return self._take(path.removeprefix("uploads/"), request)
         if request.method not in ("GET", "HEAD") or "\0" in path:
@@ -55,33 +57,43 @@ class DataLink:
         return Response(_contents(found), kind, length=found.stat().st_size)
 
     def _take(self, name: str, request: Request) -> Response:
-        data, kind = request.body, request.header("Content-Type") or ""
-        if not name and kind.lower().startswith("multipart/"):
-            form = email.parser.BytesParser(policy=email.policy.HTTP).parsebytes(
-                f"Content-Type: {kind}\r\n\r\n".encode() + data
-            )
-            if part := next((each for each in form.walk() if each.get_filename()), None):
-                payload = part.get_payload(decode=True)
-                # Old browsers send the whole path.
-                name, data = (
-                    re.split(r"[/\\:]", str(part.get_filename()))[-1],
-                    payload if isinstance(payload, bytes) else b"",
-                )
-        if (
-            not re.fullmatch(r"[^./\\\x00-\x1f\ud800-\udfff][^/\\\x00-\x1f\ud800-\udfff]*", name)
-            or len(name.encode()) > 200
-        ):
-            return _plain(400, "Give the file a plain name of up to 200 bytes, with no folder and no dot at its start.")
+        try:
+            sent = [(name, request.body)] if name else list(_files_in_form(request))
+        except multipart.MultipartError as error:
+            return _plain(400, f"The form cannot be read: {error}")
+        if not sent or not all(PLAIN_NAME.fullmatch(name) and len(name.encode()) <= 200 for name, _ in sent):
+            return _plain(400, "Give each file a plain name of up to 200 bytes, with no folder and no leading dot.")
         with self._lock:
-            sizes = [each.stat().st_size for each in self._uploads.glob("*")]
-            if sum(sizes) + len(data) > MAX_UPLOADS or len(sizes) >= MAX_UPLOAD_COUNT:
+            sizes = [*(each.stat().st_size for each in self._uploads.glob("*")), *(len(data) for _, data in sent)]
+            if sum(sizes) > MAX_UPLOADS or len(sizes) > MAX_UPLOAD_COUNT:
                 return _plain(413, "The drive's uploads folder is full. Move some files out of it.")
-            wish = self._uploads / name
-            places = (wish.with_stem(f"{wish.stem}-{number}") if number > 1 else wish for number in count(1))
-            target = next(place for place in places if not place.exists())
-            with files.atomic(target) as partial:
-                partial.write_bytes(data)
-        return _plain(201, f"Saved as {target.name}.")
+            return _plain(201, f"Saved as {', '.join(self._save(*each) for each in sent)}.")
+
+    def _save(self, name: str, data: bytes) -> str:
+        wish = self._uploads / name
+        places = (wish.with_stem(f"{wish.stem}-{number}") if number > 1 else wish for number in count(1))
+        target = next(place for place in places if not place.exists())
+        with files.atomic(target) as partial:
+            partial.write_bytes(data)
+        return target.name
+
+
+def _files_in_form(request: Request) -> Iterator[tuple[str, bytes]]:
+    _, options = multipart.parse_options_header(request.header("Content-Type") or "")
+    if "boundary" not in options:
+        return
+    for part in multipart.MultipartParser(io.BytesIO(request.body), options["boundary"], charset="latin-1"):
+        # Old browsers send the whole path, with its backslashes unescaped.
+        if given := re.search(r'filename="(?:[^"]*[/\\:])?([^"]+)"', part.headers["Content-Disposition"]):
+            yield _decoded(given[1].encode("latin-1")), part.raw
+        part.close()
+
+
+def _decoded(name: bytes) -> str:
+    try:
+        return name.decode()
+    except UnicodeDecodeError:
+        return name.decode("cp1252", "replace")
 
 
 def _plain(status: int, text: str) -> Response:

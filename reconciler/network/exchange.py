@@ -12,12 +12,12 @@ import time
 from collections.abc import Callable
 from functools import cache, partial
 
-from reconciler.drive.traffic import Recorder
+from reconciler.drive.traffic import Line, Recorder
 from reconciler.errors import ReconcileError
 from reconciler.network import names
 from reconciler.network.config import BROADCAST
 from reconciler.network.names import Names
-from reconciler.network.router import RawServer, Router
+from reconciler.network.router import Router
 from reconciler.network.web import IDLE, WebConnection
 from reconciler.plugins import Connection, Datagram
 
@@ -79,9 +79,10 @@ class Exchange:
         if raw := self._router.raw("tcp", host, port):
             by, server = raw
             stream.settimeout(None)
+            self._note("tcp", host, port, outcome="taken", by=by)
             answered = cache(partial(self._note, "tcp", host, port, outcome="answered", by=by))
             try:
-                with self._recorder.holding((*stream.getsockname(), stream.getpeername()[1])):
+                with self._recorder.holding(Line(host, port, stream.getsockname(), stream.getpeername()[1])):
                     server.serve(Connection(stream, host, port, answered))
             except ReconcileError as error:
                 self._note("tcp", host, port, outcome="failed", by=by, note=str(error))
@@ -164,23 +165,23 @@ class Exchange:
         )
 
     def _receive(self, listener: socket.socket, host: str, port: int) -> None:
-        raw = self._router.raw("udp", host, port)
+        by, server = self._router.raw("udp", host, port) or (None, None)
+
+        def reply(to: tuple[str, int], data: bytes) -> None:
+            listener.sendto(data, to)
+            self._note("udp", host, port, outcome="answered", by=by)
+
         with listener:
             while (packet := listener.recvfrom(65536))[1]:  # until it is evicted
                 data, sender = packet
-                datagram = Datagram(host, port, data, sender[1], lambda reply, to=sender: listener.sendto(reply, to))  # type: ignore[misc]
-                with contextlib.suppress(OSError):
-                    if raw:
-                        self._pass_on(datagram, *raw)
-                    elif reply := self._look_up(data):
-                        datagram.reply(reply)
-
-    def _pass_on(self, datagram: Datagram, by: str, server: RawServer) -> None:
-        try:
-            server.receive(datagram)
-            self._note("udp", datagram.host, datagram.port, outcome="answered", by=by)
-        except ReconcileError as error:
-            self._note("udp", datagram.host, datagram.port, outcome="failed", by=by, note=str(error))
+                try:
+                    if server:
+                        self._note("udp", host, port, outcome="taken", by=by)
+                        server.receive(Datagram(host, port, data, sender[1], partial(reply, sender)))
+                    elif answer := self._look_up(data):
+                        listener.sendto(answer, sender)
+                except (ReconcileError, OSError) as error:
+                    self._note("udp", host, port, outcome="failed", by=by, note=str(error))
 
     def _note(self, protocol: str, host: str, port: int, **fields: object) -> None:
         """A stream of packets gets a line now and then, and not one each."""

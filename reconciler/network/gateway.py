@@ -26,6 +26,7 @@ from reconciler.network.names import Names
 from reconciler.network.router import Router
 from reconciler.plugins.running import PluginFailed
 
+MAX_OUTPUT = 8 << 20
 ORPHANED = 15
 """Seconds without a machine after which it ends. A revert unplugs the machine for less."""
 
@@ -57,6 +58,8 @@ class Service:
         while not self._stopping.wait(1) and unplugged.remaining:
             if not self._enclosure.is_alive or not all(part.is_alive() for part in parts):
                 break
+            if os.fstat(sys.stdout.fileno()).st_size > MAX_OUTPUT:
+                os.ftruncate(sys.stdout.fileno(), 0)
             unplugged = Deadline(ORPHANED) if self._link.is_plugged_in() else unplugged
         self._control_path.unlink(missing_ok=True)
         self.do_hooks("shutdown", [])
@@ -67,6 +70,9 @@ class Service:
     def do_begin(self, tally: dict[str, Any]) -> None:
         self._exchange.hang_up()
         self._recorder.begin(Tally.model_validate(tally))
+
+    def do_tally(self) -> dict[str, Any]:
+        return self._recorder.tally.model_dump(mode="json")
 
     def do_prod(self) -> None:
         for line in self._recorder.take_stale_lines():

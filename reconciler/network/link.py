@@ -57,7 +57,7 @@ class Link:
 
         It answers a stray byte with its own sequence numbers, and the kernel then resets it properly.
         """
-        address, port, guest_port = line
+        (address, port), guest_port = line.address, line.guest_port
         stray = tcp.TCP(sport=port, dport=guest_port, seq=0, flags=ACK, data=b"?")
         packet = ip.IP(src=socket.inet_aton(address), dst=socket.inet_aton(GUEST), p=TCP, data=stray)
         ours, theirs = (bytes.fromhex(mac.replace(":", "")) for mac in (GATEWAY_MAC, GUEST_MAC))

@@ -23,12 +23,12 @@ class Names:
         self._names = path.read_text().splitlines() if path.exists() else []
         self._numbers = {name: number for number, name in enumerate(self._names, 1)}
 
-    def address_of(self, name: str) -> str | None:
-        """Nothing, once all addresses are given out."""
+    def address_of(self, name: str) -> str:
         with self._lock:
             if name not in self._numbers:
-                if len(self._names) + 2 >= ADDRESSES.num_addresses:
-                    return None
+                if len(self._names) + 2 >= ADDRESSES.num_addresses:  # a crawler has used them all: start again
+                    self._names, self._numbers = [], {}
+                    self._path.unlink()
                 with self._path.open("a") as file:
                     file.write(f"{name}\n")
                 self._names.append(name)
@@ -51,12 +51,8 @@ def answer(query: bytes, names: Names, is_gone: Callable[[str], bool], recorder:
             recorder.record(kind="lookup", host=name, outcome="dead")
         elif asked.q.qtype in (QTYPE.A, QTYPE.ANY) and name:
             address = names.address_of(name)
-            if address:
-                reply.add_answer(RR(asked.q.qname, QTYPE.A, ttl=3600, rdata=A(address)))
-            else:
-                reply.header.rcode = RCODE.SERVFAIL
-            outcome = "answered" if address else "failed"
-            recorder.record(kind="lookup", host=name, outcome=outcome, by="gateway", note=address or "too many names")
+            reply.add_answer(RR(asked.q.qname, QTYPE.A, ttl=3600, rdata=A(address)))
+            recorder.record(kind="lookup", host=name, outcome="answered", by="gateway", note=address)
         elif asked.q.qtype == QTYPE.PTR:
             address = ".".join(name.split(".")[3::-1])
             if (host := names.host_at(address)) != address:

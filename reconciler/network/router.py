@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Protocol
 
-from reconciler.catalog.routes import Archive, Route, split_endpoint
+from reconciler.catalog.routes import Archive, Route, host_matches, is_under, split_endpoint
 from reconciler.drive.traffic import Outcome
 from reconciler.errors import NotConverged, ReconcileError
 from reconciler.messages import Request, Response
 from reconciler.network import live
 from reconciler.network.config import GATEWAY, Config
 from reconciler.network.datalink import DataLink
+from reconciler.network.relay import Relay
 from reconciler.plugins import Connection, Datagram
 from reconciler.plugins.running import Plugin
 
@@ -66,7 +67,7 @@ class Router:
         ]
         self._raw: list[tuple[Route, str, RawServer]] = [
             *((route, "reply", Reply(route.reply.encode())) for route in self._routes if route.reply is not None),
-            *((route, "live", live.Relay(route)) for route in self._routes if route.relay),
+            *((route, "live", Relay(route)) for route in self._routes if route.relay),
         ]
 
     @cached_property
@@ -78,19 +79,25 @@ class Router:
     def alias(self, host: str, port: int) -> tuple[str, int]:
         """What the call is treated as being to."""
         route = next((each for each in self._routes if each.same_as and each.covers(host, port)), None)
-        other, other_port = split_endpoint(str(route.same_as)) if route else (host, port)
+        other, other_port = split_endpoint(str(route.same_as)) if route and host != GATEWAY else (host, port)
         return other, other_port or port
 
     def deadness(self, host: str, port: int | None) -> str | None:
-        """How it is gone, if it is on purpose. A route that answers wins over a wildcard that would bury it."""
-        dead = next((route for route in self._routes if route.dead and route.covers(host, port)), None)
-        named = {
-            *(r.host for r in self._routes if not r.dead),
-            *(c.host for p in self.plugins for c in p.manifest.all_claims),
-        }
-        return dead.dead if dead and host != GATEWAY and (dead.host == host or host not in named) else None
+        """How it is gone, if it is on purpose. The narrowest pattern for the host decides."""
+        routes = [route for route in self._routes if route.covers(host, port or route.port)]
+        claims = [c for p in self.plugins for c in p.manifest.all_claims if host_matches(c.host, host)]
+        living = [*(claim.host for claim in claims), *(route.host for route in routes if not route.dead)]
+        burials = (route for route in routes if route.dead and route.covers(host, port))
+        dead = max(burials, key=lambda route: _narrowness(route.host), default=None)
+        return (
+            dead.dead
+            if dead and host != GATEWAY and all(_narrowness(dead.host) >= _narrowness(each) for each in living)
+            else None
+        )
 
     def raw(self, protocol: str, host: str, port: int) -> tuple[str, RawServer] | None:
+        if host == GATEWAY:
+            return None
         host, port = self.alias(host, port)
         claimed = ((str(plugin), plugin) for plugin in self.plugins if plugin.claims(protocol, host, port))
         routed = (
@@ -111,7 +118,8 @@ class Router:
         for by, source, speed in self._sources(request):
             try:
                 if response := source(request):
-                    return Answer("answered", response, by, speed=speed)
+                    broken = by == "live" and response.status >= 500
+                    return Answer("failed" if broken else "answered", response, by, speed=speed)
             except (ReconcileError, OSError) as error:
                 return Answer("failed", by=by, note=str(error))
         return Answer("missed")
@@ -122,7 +130,7 @@ class Router:
             return
         yield from ((str(plugin), plugin.answer, None) for plugin in self.plugins)
         for route, by, source in self._web:
-            if route.covers(request.host, request.port) and request.path.startswith(route.path):
+            if route.covers(request.host, request.port) and is_under(route.path, request.path):
                 yield by, source, route.speed
 
     def _replay(self, archive: Archive) -> Source:
@@ -132,3 +140,7 @@ class Router:
         service = Wayback(archive.wayback, self._config.work / "archives") if archive.wayback else None
         replay = Replay(archive.files, self._config.cache, service)
         return lambda request: replay.answer(request, archive.date)
+
+
+def _narrowness(pattern: str) -> tuple[bool, int]:
+    return not pattern.startswith("*"), len(pattern)

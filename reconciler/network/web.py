@@ -51,12 +51,11 @@ class WebConnection(BaseHTTPRequestHandler):
         raise AttributeError(name)
 
     def parse_request(self) -> bool:
-        """As the standard parser, but for raw spaces in a path, and for HTTP/0.9, which sends no headers."""
+        """As the standard parser, but for raw spaces and accents in a path, and HTTP/0.9, which has no headers."""
         match = re.fullmatch(rb"(\S+) +(.+?)(?: +(HTTP/[\d.]+))?\s*", self.raw_requestline, re.IGNORECASE)
         if match:
-            self.raw_requestline = b" ".join(
-                [match[1].upper(), match[2].replace(b" ", b"%20"), (match[3] or b"").upper()]
-            )
+            target = re.sub(rb"[^!-~]", lambda odd: b"%%%02X" % odd[0][0], match[2])
+            self.raw_requestline = b" ".join([match[1].upper(), target, (match[3] or b"").upper()])
         reader = self.rfile
         self.rfile = io.BytesIO() if match and not match[3] else reader
         try:
@@ -93,6 +92,7 @@ class WebConnection(BaseHTTPRequestHandler):
         call = {
             "kind": "http",
             "host": request.host,
+            "dialled": self._dialled[0] if self._dialled[0] not in (request.host, GATEWAY) else None,
             "port": request.port,
             "method": request.method,
             "url": request.url[:2000],
@@ -103,7 +103,7 @@ class WebConnection(BaseHTTPRequestHandler):
         self.close_connection |= response is None
         try:
             return self._send(response, answer.speed) if response else None
-        except (ReconcileError, http.client.HTTPException) as error:
+        except ReconcileError as error:
             self._recorder.record(**call, outcome="failed", by=answer.by, note=f"it broke off: {error}")
             self.close_connection = True
 
@@ -131,6 +131,8 @@ class WebConnection(BaseHTTPRequestHandler):
     def _body(self) -> bytes:
         try:
             if "chunked" not in self.headers.get("Transfer-Encoding", "").lower():
+                if self.command == "PUT" and "Content-Length" not in self.headers:
+                    raise Refused(411, "A PUT must say how long its body is.")
                 return self._read(int(self.headers.get("Content-Length", "0")), MAX_BODY)
             body = bytearray()
             while size := int(self.rfile.readline(1000).partition(b";")[0], 16):

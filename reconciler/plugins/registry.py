@@ -1,7 +1,8 @@
 """What a plugin's `setup(registry)` is given. `plugin contract` is derived from this file, docstrings and all."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,32 +14,43 @@ Handler = Callable[[Request], Response | None]
 Hook = Callable[[], object]
 
 
+class HungUp(ConnectionError):
+    """The guest has gone. A handler may let this end it."""
+
+
 class Connection:
-    """A TCP connection from the guest. It is closed when the handler returns."""
+    """A TCP connection from the guest. It is closed when the handler returns, and is reached once it is sent to."""
 
     host: str
     port: int
 
-    def __init__(self, stream: socket.socket, host: str, port: int, on_use: Hook = lambda: None) -> None:
+    def __init__(self, stream: socket.socket, host: str, port: int, on_send: Hook) -> None:
         self.host, self.port = host, port
-        self._stream, self._reader, self._on_use = stream, stream.makefile("rb"), on_use
+        self._stream, self._reader, self._on_send = stream, stream.makefile("rb"), on_send
 
     def recv(self, size: int = 65536) -> bytes:
         """Wait for some bytes. Nothing means that the guest has closed the connection."""
-        return self._used(self._reader.read1(size))
+        with _to_the_guest():
+            return self._reader.read1(size)
 
     def readline(self) -> bytes:
         """Wait for a line, which keeps its end. Nothing means that the guest has closed the connection."""
-        return self._used(self._reader.readline(MAX_LINE))
+        with _to_the_guest():
+            return self._reader.readline(MAX_LINE)
 
     def send(self, data: bytes) -> None:
-        """Send all of the bytes. Another thread may do so too."""
-        self._stream.sendall(self._used(data))
+        """Send all of the bytes. A server that only listens sends b"" to say that the call got through."""
+        with _to_the_guest():
+            self._stream.sendall(data)
+        self._on_send()
 
-    def _used(self, data: bytes) -> bytes:
-        if data:
-            self._on_use()
-        return data
+
+@contextmanager
+def _to_the_guest() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HungUp(*error.args) from None
 
 
 @dataclass(frozen=True)
@@ -68,7 +80,7 @@ class Offers:
 
 
 class Registry:
-    """Handlers run in the gateway, on the host, each call in a thread of its own.
+    """Handlers run in the gateway, on the host, as plain functions called from many threads.
 
     `folder` is the plugin's own, and read-only. `data_folder` is on the drive, and outlives every revert.
     """
@@ -88,7 +100,7 @@ class Registry:
         self._offers.tcp.append(handler)
 
     def register_udp_handler(self, handler: Callable[[Datagram], bytes | None]) -> None:
-        """Take each claimed UDP packet. Bytes that it returns are sent back. The first handler gets them all."""
+        """Take the claimed UDP packets, in turn. What it returns is sent back. The first handler gets them all."""
         self._offers.udp.append(handler)
 
     def register_web_handler(self, handler: Handler) -> None:

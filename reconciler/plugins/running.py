@@ -2,13 +2,16 @@
 
 import ctypes
 import importlib.util
+import inspect
 import json
 import mimetypes
+import os
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -16,7 +19,7 @@ from urllib.parse import unquote
 from reconciler.catalog.plugins import ASSETS, CODE, PluginManifest
 from reconciler.errors import NotConverged
 from reconciler.messages import Request, Response
-from reconciler.plugins.registry import Connection, Datagram, Handler, Offers, Registry
+from reconciler.plugins.registry import Connection, Datagram, Handler, HungUp, Offers, Registry
 
 T = TypeVar("T")
 
@@ -54,15 +57,15 @@ class Plugin:
             return response
         assets = (self.folder / ASSETS).resolve()
         path = (assets / unquote(request.path).replace("\0", "").lstrip("/")).resolve()
-        path = path / "index.html" if path.is_dir() else path
-        found = path.is_relative_to(assets) and path.is_file()
+        path = path / "index.html" if os.path.isdir(path) else path  # noqa: PTH112 - a name may be too long to ask for
+        found = path.is_relative_to(assets) and os.path.isfile(path)  # noqa: PTH113
         return Response(path.read_bytes(), mimetypes.guess_type(path)[0]) if found else None
 
     def serve(self, connection: Connection) -> None:
         try:
             self.offers.tcp[0](connection)
-        except ConnectionError:
-            return  # the guest hung up
+        except HungUp:
+            return
         except BaseException as error:
             raise self._failure(error) from None
 
@@ -104,6 +107,9 @@ class Plugin:
         if not hasattr(module, "setup"):
             raise AttributeError(f"{CODE} has no setup(registry)")
         module.setup(registry)
+        lists = (each.values() if isinstance(each, dict) else each for each in vars(self.offers).values())
+        if any(map(inspect.iscoroutinefunction, chain([module.setup], *lists))):
+            raise TypeError("setup, handlers and hooks must be plain functions, not `async def`")
 
     def _call(self, function: Callable[..., T], *arguments: object) -> T:
         result: Future[T] = Future()

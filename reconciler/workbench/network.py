@@ -40,7 +40,9 @@ def start_capture(session: Session, name: str, target: Path | None) -> Path:
     path = target.absolute() if target else gateway.folder / "captures" / f"{datetime.now():%Y%m%d-%H%M%S-%f}.pcap"
     if path.exists():
         raise InvalidInput(f"{path}: already exists; name another file")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if target and not path.parent.is_dir():
+        raise InvalidInput(f"{path.parent}: is not a folder; name a file in one that exists")
+    path.parent.mkdir(exist_ok=True)
     gateway.capture(path)
     return path
 

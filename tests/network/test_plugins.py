@@ -107,3 +107,22 @@ def test_the_contract_is_read_off_the_code(studio):
     assert set(types["Registry"]["methods"]) == {name for name in dir(Registry) if name.startswith("register_")}
     assert all(method["doc"] for each in types.values() for method in each["methods"].values())
     assert {"method", "path", "query", "headers", "body", "url"} <= types["Request"]["fields"].keys()
+
+
+def test_a_raw_call_is_on_record_even_if_its_handler_fails_before_a_word(studio, wire):
+    code = """
+        def setup(registry):
+            def serve(connection):
+                connection.readline()
+                raise ConnectionRefusedError
+            registry.register_tcp_handler(serve)
+    """
+    claims = [{"host": "chat.example", "ports": [7], "protocols": ["tcp"]}]
+    gateway = wire(plugins=[plugin(studio, code=code, claims=claims, backend_host=None)])
+    gateway.say("hi\n", "chat.example", 7)
+    assert [call.split()[0] for call in gateway.calls] == ["taken", "failed"]
+
+
+def test_a_coroutine_is_refused_and_what_a_plugin_prints_is_no_result(studio):
+    code = "print('hello')\nasync def a(r): pass\ndef setup(r): r.register_request_handler(a)"
+    assert "not `async def`" in studio.json("plugin", "check", plugin(studio, code=code), expect=2)["problems"][0]

@@ -63,8 +63,10 @@ def test_a_modem_delivers_the_same_bytes_in_small_pieces(wire, monkeypatch):
     assert len(waits) == 4
 
 
-def test_a_host_that_is_dead_on_purpose_is_no_miss_and_a_wildcard_spares_those_with_routes(wire):
-    gateway = wire({"host": "*", "dead": "refused"}, SITE)
+def test_a_host_that_is_dead_on_purpose_is_no_miss_and_the_narrowest_pattern_decides(wire):
+    gateway = wire(
+        {"host": "*", "dead": "refused"}, SITE | {"host": "*.example"}, {"host": "ads.example", "dead": "refused"}
+    )
     assert gateway.say("GET http://ads.example/ HTTP/1.0\n\n", GATEWAY) == b""
     assert gateway.get("/")[2] == b"home"
     assert gateway.calls[0] == "dead http GET http://ads.example/"
@@ -145,6 +147,43 @@ def test_a_live_server_that_is_down_fails_its_request(wire, server):
     assert gateway.calls[0].startswith("failed http GET http://old.example/ by live")
 
 
+@pytest.mark.parametrize(
+    ("asked", "sent"),
+    [
+        ("/api", "/v2/"),
+        ("/api/x?a", "/v2/x?a"),
+        ("/api/caf\xe9", "/v2/caf%E9"),
+        ("/api../x", None),
+        ("/api-admin", None),
+    ],
+)
+def test_a_routes_path_is_replaced_by_whole_segments(wire, server, asked, sent):
+    live = server({})
+    wire({"host": "old.example", "path": "/api", "live": {"to": f"http://{live.address}/v2/"}}).get(asked)
+    assert [path for path, _ in live.asked] == ([sent] if sent else [])
+
+
+def test_an_answer_that_is_an_error_or_is_cut_short_has_failed(wire, server):
+    live = server({"/down": (503, {}, b""), "/cut": (200, {"Content-Length": "1000"}, b"ab")})
+    gateway = wire({"host": "old.example", "live": {"to": f"http://{live.address}/"}})
+    assert [gateway.get(path)[0] for path in ("/down", "/gone", "/cut")] == [503, 404, 200]
+    assert [call.split()[0] for call in gateway.calls] == ["failed", "answered", "answered", "failed"]
+    assert not any(each.got_through for each in list(gateway.traffic.entries())[:2])
+
+
+def test_unlabelled_latin_1_survives_a_change_of_charset(wire, server):
+    live = server({"/": (200, {"Content-Type": "text/html"}, b"caf\xe9")})
+    assert (
+        wire({"host": "old.example", "live": {"to": f"http://{live.address}/", "charset": "utf-8"}}).get("/")[2]
+        == "café".encode()
+    )
+
+
+def test_no_wildcard_takes_the_data_link(wire):
+    gateway = wire({"host": "*", "same_as": "old.example"}, {"host": "*", "port": 80, "reply": "mine"})
+    assert b"Data link" in gateway.get("/", GATEWAY)[2]
+
+
 def test_raw_connections_get_a_reply_or_are_relayed(wire, server):
     live = server({"/": (200, {}, b"relayed")})
     gateway = wire(
@@ -154,7 +193,8 @@ def test_raw_connections_get_a_reply_or_are_relayed(wire, server):
     with gateway.dial("203.0.113.7", 23) as stream:
         assert stream.recv(100) == b"login: "
     assert gateway.get("/", "203.0.113.7", 7)[2] == b"relayed"
-    assert gateway.calls == ["answered tcp 203.0.113.7:23 by reply", "answered tcp 203.0.113.7:7 by live"]
+    assert gateway.calls[0] == "taken tcp 203.0.113.7:23 by reply"
+    assert gateway.calls[-1] == "answered tcp 203.0.113.7:7 by live"
 
 
 def test_the_data_link_serves_the_cds_files_and_nothing_else(wire, studio):
@@ -179,7 +219,7 @@ def test_uploads_are_confined_and_capped_and_replace_nothing(wire, monkeypatch):
         request = f"PUT /uploads/{name} HTTP/1.0\n{headers}Content-Length: {length or len(body)}\n\n"
         return int(gateway.say(request.replace("\n", "\r\n").encode() + body.encode(), GATEWAY).split()[1])
 
-    form = '--x\r\nContent-Disposition: form-data; name="file"; filename="C:\\\\DIR\\\\A.GIF"\r\n\r\nGIF\r\n--x--\r\n'
+    form = '--x\r\nContent-Disposition: form-data; name="file"; filename="C:\\D\\A.GIF"\r\n\r\nGIF\r\n--x--\r\n'
     assert [put("a.txt"), put("a.txt", "more"), put("", form, "Content-Type: multipart/form-data; boundary=x\n")] == [
         201
     ] * 3

@@ -89,7 +89,7 @@ def _watch(
         bench.optional_agent,
         want.spec.golden.capabilities,
         status=lambda: site.status_of(run, want.blueprint) if want.command else None,
-        tally=site.gateway.traffic.tally if want.gateway else Tally,
+        tally=site.gateway.tally if want.gateway else Tally,
     )
     with closing(lookout.looks(standard.gate, folder / "sound.wav")) as looks:
         finding = trial.judge(standard, looks, text.read)

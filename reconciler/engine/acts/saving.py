@@ -41,7 +41,7 @@ def take_ready(
         run=run,
         expectations=want.expectations,
         rescue=rescue or (earlier.rescue if earlier and earlier.run == run else None),
-        tally=site.gateway.traffic.tally() if want.gateway else Tally(),
+        tally=site.gateway.tally() if want.gateway else Tally(),
     )
     what = f"snapshot {name}" + (", finished by hand" if ready.by_hand else "")
     site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready))
