@@ -37,7 +37,7 @@ recipe:
        xserver-xorg-core, xserver-xorg-input-evdev]
     boot_modules: [virtio_pci, virtio_blk, ata_piix, ahci, sd_mod, crc32c_generic, ext4]
     # A slow or paused emulator must not be taken for broken hardware, nor be slowed further.
-    kernel_options: quiet loglevel=1 no_timer_check nosoftlockup mitigations=off cryptomgr.notests net.ifnames=0
+    kernel_options: quiet loglevel=1 no_timer_check nosoftlockup mitigations=off cryptomgr.notests net.ifnames=0 init_on_free=1
     commands:
       - passwd --delete root
       # The image keeps dates to the second. A font cache that saw finer ones would be rebuilt at first boot.
@@ -95,6 +95,8 @@ recipe:
         #!/bin/sh
         # The agent starts after the window manager, so its first answer means that the desktop is up.
         cd /opt/reconcile
+        # Freed memory is zeroed (init_on_free), and zeroes take no room, so this halves every snapshot.
+        sync && echo 3 >/proc/sys/vm/drop_caches
         while xprop -root _NET_SUPPORTING_WM_CHECK >/dev/null; do
           python3 -m agentbox.linux
           sleep 1
