@@ -55,13 +55,14 @@ def studio(tmp_path, home):
 
 
 @pytest.fixture
-def bench(studio, linux_golden):
-    """Write the manifest of the shared Linux artwork. Its boot checkpoint spares each test a boot."""
+def bench(studio, linux_golden, request):
+    """Write the manifest of the shared Linux artwork. Each test gets a launch of its own, and is spared a boot."""
 
     def write(script="exec sleep 1000", gate=None, **fields):
         studio.write("work/run.sh", script)
         gate = gate if gate is not None else {"process": "sleep"}
-        artwork = {"source": "work", "entry": "run.sh"} | fields.pop("artwork", {})
+        entry = {"path": "run.sh", "env": {"TEST": request.node.name}}
+        artwork = {"source": "work", "entry": entry} | fields.pop("artwork", {})
         return studio.manifest("bench", artwork=artwork, gate={"holds": 1, **gate} if gate else None, **fields)
 
     return write

@@ -70,7 +70,12 @@ def test_the_newest_verdict_stands_and_a_pass_after_a_failure_is_flaky(studio, b
 
 def test_an_error_on_screen_counts_against_a_work_unless_it_is_allowed(studio, bench):
     script = "logger the muse is late; " + MESSAGE.format(title="Oracle", text="This is an illegal operation")
-    gate = {"process": "xmessage", "windows": {"shows": "Oracle"}, "screen": {"painting": True, "moving": False}}
+    gate = {
+        "holds": 3,
+        "process": "xmessage",
+        "windows": {"shows": "Oracle"},
+        "screen": {"painting": True, "moving": False},
+    }
     report = studio.apply(bench(script, gate), expect=1)
     assert 'error phrase "illegal operation"' in reasons(report)
     assert (Path(report["evidence"]) / "windows.txt").read_text() == "window: Oracle\n"

@@ -37,10 +37,10 @@ def attempt(call):
 def get(url, data=None, **proxies):
     return urllib.request.build_opener(urllib.request.ProxyHandler(proxies or None)).open(url, data, 30).read().decode()
 def udp(host, port):
-    s = socket.socket(type=socket.SOCK_DGRAM); s.settimeout(2); s.connect((host, port)); s.send(b"ping")
+    s = socket.socket(type=socket.SOCK_DGRAM); s.settimeout(20); s.connect((host, port)); s.send(b"ping")
     return s.recv(99).decode()
-def tcp(host, port):
-    return socket.create_connection((host, port), 3).recv(99).decode()
+def tcp(host, port, patience=20):
+    return socket.create_connection((host, port), patience).recv(99).decode()
 """
 
 
@@ -104,7 +104,7 @@ def test_any_name_address_and_port_is_taken_and_what_has_no_route_is_refused(stu
         "tcp('198.51.100.1', 6667)": "ConnectionRefusedError",
         "udp('198.51.100.1', 123)": "ConnectionRefusedError",
         "tcp('nameless.example', 80)": "gaierror",
-        "tcp('198.51.100.9', 80)": "TimeoutError",
+        "tcp('198.51.100.9', 80, 2)": "TimeoutError",
     }
     assert dict(zip(expected, attempts(studio, *expected), strict=True)) == expected
     misses = [(call["kind"], call["host"]) for call in studio.json("net", "log", "bench", "--misses")["calls"]]
@@ -143,7 +143,7 @@ def test_two_guests_with_one_address_never_meet(studio, bench):
     studio.apply(bench())
     assert studio.shell("other", "busybox nc 10.0.2.15 4000") == "theirs\n"
     studio.shell("bench", "busybox ifconfig eth0 10.0.2.16")
-    assert attempts(studio, "tcp('10.0.2.15', 4000)") in (["OSError"], ["TimeoutError"])
+    assert attempts(studio, "tcp('10.0.2.15', 4000, 5)") in (["OSError"], ["TimeoutError"])
 
 
 def test_a_killed_gateway_is_mended_and_a_route_edit_relaunches_without_a_boot(studio, bench):

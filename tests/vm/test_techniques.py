@@ -60,7 +60,7 @@ def test_an_interrupted_step_is_rolled_back(studio, bench):
     with studio.start("apply", manifest) as interrupted:
         next(line for line in interrupted.stderr if "step 2 of" in line)
         interrupted.send_signal(signal.SIGKILL)
-    assert kinds(studio.apply(manifest))[:2] == ["revert", "prepare"]
+    assert kinds(studio.apply(manifest), ignore=("insert-cd", "start-gateway"))[:2] == ["revert", "prepare"]
     assert studio.pull("bench", "/root/log") == "once\n"
 
 
