@@ -8,20 +8,18 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 
 @dataclass
 class Rig:
     folder: Path
-    names: set[str] = field(default_factory=set)
 
     def command(self, *arguments: str | Path) -> list[str | Path]:
         return ["env", f"RECONCILE_DRIVES={self.folder / 'drives'}", sys.executable, "-m", "reconciler", *arguments]
 
     def manifest(self, name: str, **fields: object) -> Path:
-        self.names.add(name)
         path = self.folder / f"{name}.yaml"
         path.write_text(json.dumps({"version": 1, "name": name, **fields}))
         return path
@@ -46,8 +44,8 @@ def rig() -> Iterator[Rig]:
         try:
             yield made
         finally:
-            for name in made.names:
-                subprocess.run(made.command("destroy", name, "--yes", "--discard"), capture_output=True)
+            for drive in made.folder.glob("drives/*"):
+                subprocess.run(made.command("destroy", drive.name, "--yes", "--discard"), capture_output=True)
 
 
 def median_seconds(command: list[str | Path], runs: int = 11) -> float:

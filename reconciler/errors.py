@@ -2,6 +2,7 @@
 
 import difflib
 import errno
+import os
 from collections.abc import Iterable
 
 
@@ -43,15 +44,22 @@ class Transient(HostError):
     """A break that may have passed by the time the loop has looked again."""
 
 
-def from_os(error: OSError) -> HostError:
-    """The host's refusal to read or write, in the user's terms."""
-    advice = {
-        errno.ENOSPC: "free some space (`reconcile gc` helps) and run the command again",
-        errno.EACCES: "check its owner and permissions",
-        errno.EROFS: "choose a writable folder with RECONCILE_HOME",
-    }.get(error.errno or 0, "run `reconcile doctor`")
-    place = f"{error.filename}: " if error.filename else ""
-    return HostError(f"{place}{error.strerror or error}; {advice}")
+def explained(error: ReconcileError | OSError) -> ReconcileError:
+    """Our own error as it is; the host's refusal to read or write, in the user's terms."""
+    if isinstance(error, ReconcileError):
+        return error
+    place, said = f"{error.filename}: " if error.filename else "", error.strerror or str(error)
+    return HostError(f"{place}{said}{advice_on(said)}")
+
+
+def advice_on(said: str, otherwise: str = "; run `reconcile doctor`") -> str:
+    """The end of a message, by the system's own words in it. Other programs pass on only those."""
+    known = {
+        errno.ENOSPC: "; free some space (`reconcile gc` helps) and run the command again",
+        errno.EACCES: "; check its owner and permissions",
+        errno.EROFS: "; choose a writable folder with RECONCILE_HOME",
+    }
+    return next((advice for number, advice in known.items() if os.strerror(number) in said), otherwise)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from reconciler.errors import HostError
+from reconciler.errors import HostError, advice_on
 
 PACKAGES = {
     "fakeroot": "fakeroot",
@@ -55,5 +55,5 @@ def run(
         raise HostError(f"{program} did not finish in {timeout:g} s; is the host overloaded?") from None
     if done.returncode:
         said = "\n".join(done.stderr.decode(errors="replace").strip().splitlines()[-12:])
-        raise HostError(f"{program} failed with exit code {done.returncode}: {said}")
+        raise HostError(f"{program} failed with exit code {done.returncode}: {said}{advice_on(said, '')}")
     return done.stdout.decode(errors="replace")

@@ -58,6 +58,10 @@ class Shelf(Generic[E]):
     def is_built_in(self, id: str) -> bool:
         return self.folder(id) == BUILT_IN / f"{self.noun}s"
 
+    def own_files(self) -> list[Path]:
+        """The workspace's own entries."""
+        return [path for id, path in self._files.items() if not self.is_built_in(id)]
+
     def unknown(self, id: str) -> str | None:
         """What to say if there is no such entry."""
         return None if id in self.ids() else f'there is no {self.noun} "{id}"; {suggest(id, self.ids())}'
@@ -102,6 +106,9 @@ class Catalog:
             techniques=replace(self.techniques, pinned=pinned.techniques),
             tools=replace(self.tools, pinned=pinned.tools),
         )
+
+    def own_files(self) -> list[Path]:
+        return [*self.goldens.own_files(), *self.techniques.own_files(), *self.tools.own_files()]
 
     def candidates(self, runtime: str, family: str | None = None) -> list[Tool]:
         """The tools that supply a runtime, module, library or program of this name."""

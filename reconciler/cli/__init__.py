@@ -13,7 +13,7 @@ from itertools import takewhile
 from reconciler.cli import archive, artworks, catalogs, hands, network, upkeep  # noqa: F401 - each adds its commands
 from reconciler.cli.app import app
 from reconciler.cli.terminal import complain
-from reconciler.errors import ReconcileError, from_os
+from reconciler.errors import ReconcileError, explained
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except (ReconcileError, OSError) as raised:
-        error = from_os(raised) if isinstance(raised, OSError) else raised
+        error = explained(raised)
         complain(str(error))
         if "--json" in takewhile(lambda argument: argument != "--", sys.argv):
             print(json.dumps({"artworks": [], "problems": getattr(error, "problems", [str(error)])}, indent=2))

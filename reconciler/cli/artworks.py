@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,9 +10,17 @@ from reconciler.cli import render
 from reconciler.cli.app import Json, Name, Names, app, session_of
 from reconciler.cli.terminal import result, table
 
+if TYPE_CHECKING:
+    from reconciler.workbench.reports import Report
+    from reconciler.workbench.session import Session
+
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Manifests, or folders of them.")]
 Upgrade = Annotated[bool, typer.Option("--upgrade", help="Move on to today's golden, techniques and helpers.")]
 Rebuild = Annotated[bool, typer.Option("--rebuild", help="Start again from the golden, even over hand work.")]
+Selector = Annotated[str | None, typer.Option(help="Only these labels: a=b, a!=b, a or !a, with commas between.")]
+Shard = Annotated[str | None, typer.Option(metavar="I/N", help="Only the Ith of N stable parts of the collection.")]
+
+REPORTED_CALLS = 200
 
 
 @app.command()
@@ -32,12 +40,16 @@ def plan(
     check: Annotated[bool, typer.Option("--check", help="Exit 1 if there is anything to do.")] = False,
     upgrade: Upgrade = False,
     rebuild: Rebuild = False,
+    selector: Selector = None,
+    shard: Shard = None,
     as_json: Json = False,
 ) -> None:
     """Show what apply would do, why, and what it would discard."""
+    from reconciler.manifest.selection import Selection
     from reconciler.workbench import converging
 
-    report = converging.plan(session_of(context), paths, upgrade=upgrade, rebuild=rebuild)
+    selection = Selection.parse(selector, shard)
+    report = converging.plan(session_of(context), paths, upgrade=upgrade, rebuild=rebuild, selection=selection)
     result(as_json, report, render.report(report, with_plan=True))
     raise typer.Exit(report.exit_code("converged") if check else report.exit_code("converged", "drifted", "failed"))
 
@@ -51,15 +63,39 @@ def apply(
     ] = None,
     upgrade: Upgrade = False,
     rebuild: Rebuild = False,
+    selector: Selector = None,
+    shard: Shard = None,
+    junit: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the outcome as JUnit XML.")] = None,
+    page: Annotated[
+        Path | None, typer.Option("--report", file_okay=False, help="Write index.html into this folder.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Act until each machine agrees with its manifest."""
+    from reconciler.manifest.selection import Selection
     from reconciler.workbench import converging
 
+    session, selection = session_of(context), Selection.parse(selector, shard)
     jobs = jobs or len(os.sched_getaffinity(0))
-    report = converging.apply(session_of(context), paths, jobs=jobs, upgrade=upgrade, rebuild=rebuild)
+    report = converging.apply(session, paths, jobs=jobs, upgrade=upgrade, rebuild=rebuild, selection=selection)
+    if junit or page:
+        _write_reports(session, report, junit, page)
     result(as_json, report, render.report(report))
     raise typer.Exit(report.exit_code("converged"))
+
+
+def _write_reports(session: "Session", report: "Report", junit_file: Path | None, page_folder: Path | None) -> None:
+    from reconciler import files
+    from reconciler.cli.junit import junit
+    from reconciler.cli.page import page
+    from reconciler.workbench import network
+
+    if junit_file:
+        files.write_text(junit_file, junit(report))
+    if page_folder:
+        applied = {artwork.name for artwork in report.artworks}.intersection(session.names())
+        calls = {name: network.log(session, name, last=REPORTED_CALLS) for name in applied}
+        files.write_text(page_folder / "index.html", page(report, calls))
 
 
 @app.command()

@@ -9,15 +9,19 @@ if TYPE_CHECKING:
 
 def report(whole: "Report", *, with_plan: bool = False) -> Iterator[str]:
     if not whole.artworks:
-        yield "no artwork has been applied in this home"
+        yield "no artworks"
     for artwork in whole.artworks:
-        yield _headline(artwork)
-        details = (*(_plan(artwork) if with_plan else ()), *_findings(artwork))
-        # A guest's text may have line breaks, and must not pass for a line of ours.
-        yield from ("  " + line.replace("\n", "\n      ") for line in details)
+        yield from lines_of(artwork, with_plan=with_plan)
 
 
-def _headline(artwork: "ArtworkReport") -> str:
+def lines_of(artwork: "ArtworkReport", *, with_plan: bool = False) -> Iterator[str]:
+    yield headline(artwork)
+    details = (*(_plan(artwork) if with_plan else ()), *findings(artwork), *_places(artwork))
+    # A guest's text may have line breaks, and must not pass for a line of ours.
+    yield from ("  " + line.replace("\n", "\n      ") for line in details)
+
+
+def headline(artwork: "ArtworkReport") -> str:
     notes = [
         artwork.state,
         "promotable" if artwork.gate.promotable else "not promotable",
@@ -26,6 +30,14 @@ def _headline(artwork: "ArtworkReport") -> str:
         "powered off" if artwork.power == "off" else "",
     ]
     return f"{artwork.name}: {', '.join(filter(None, notes))}"
+
+
+def findings(artwork: "ArtworkReport") -> Iterator[str]:
+    reasons = (reason for reason in artwork.gate.reasons if not reason.startswith("not checked") or artwork.evidence)
+    yield from dict.fromkeys([*artwork.problems, *reasons])
+    for each in artwork.suggestions:
+        helpers = f", with the helper {' or '.join(each.helpers)}" if each.helpers else ""
+        yield f"try: {each.technique}{helpers}: {each.because}"
 
 
 def _plan(artwork: "ArtworkReport") -> Iterator[str]:
@@ -37,12 +49,7 @@ def _plan(artwork: "ArtworkReport") -> Iterator[str]:
             yield f"     discards {action.discards}"
 
 
-def _findings(artwork: "ArtworkReport") -> Iterator[str]:
-    reasons = (reason for reason in artwork.gate.reasons if not reason.startswith("not checked"))
-    yield from dict.fromkeys([*artwork.problems, *reasons])
-    for each in artwork.suggestions:
-        helpers = f", with the helper {' or '.join(each.helpers)}" if each.helpers else ""
-        yield f"try: {each.technique}{helpers}: {each.because}"
+def _places(artwork: "ArtworkReport") -> Iterator[str]:
     if artwork.evidence and not artwork.gate.promotable:
         yield f"evidence: {artwork.evidence}/"
     if artwork.screenshot:

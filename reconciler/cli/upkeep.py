@@ -19,6 +19,29 @@ def _report(as_json: bool, discarded: "Discarded", what: str) -> None:
 
 
 @app.command()
+def suspend(
+    context: typer.Context,
+    name: Name,
+    why: Annotated[str, typer.Option(help="For whoever finds it suspended.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Have apply leave an artwork as it is, until it is resumed."""
+    from reconciler.workbench import records
+
+    records.suspend(session_of(context), name, why)
+    result(as_json, {"name": name, "suspended": True}, [f"{name}: suspended; its machine is left as it is"])
+
+
+@app.command()
+def resume(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """End a suspension."""
+    from reconciler.workbench import records
+
+    records.resume(session_of(context), name)
+    result(as_json, {"name": name, "suspended": False}, [f"{name}: resumed"])
+
+
+@app.command()
 def reset(context: typer.Context, name: Name, as_json: Json = False) -> None:
     """Go back to a pristine clone of the golden, powered off."""
     from reconciler.workbench import upkeep

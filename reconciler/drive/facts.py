@@ -61,6 +61,26 @@ class Ready(Value):
         return self.rescue is not None
 
 
+class Begun(Value):
+    """An apply has found something to do."""
+
+    kind: Literal["begun"] = "begun"
+    commit: str | None = None
+    """The workspace's, if it is a git repository."""
+    differs: bool = False
+    """Whether the files that were used differ from that commit."""
+
+    def __str__(self) -> str:
+        return f"at commit {self.commit}{', with changes' if self.differs else ''}" if self.commit else "at no commit"
+
+
+class Suspension(Value):
+    """Hands off; or, with no note, hands on again."""
+
+    kind: Literal["suspension"] = "suspension"
+    note: str | None
+
+
 class Cloned(Value):
     kind: Literal["cloned"] = "cloned"
     build: int
@@ -158,7 +178,9 @@ class Destroyed(Value):
 
 
 Fact = Annotated[
-    Cloned
+    Begun
+    | Suspension
+    | Cloned
     | Started
     | Unsettled
     | Reached

@@ -33,13 +33,18 @@ class Ledger:
     """The newest, whatever has happened to the machine since."""
     ready: Ready | None = None
     approval: facts.Approved | None = None
-    outcome: facts.Noted | None = None
+    suspension: str | None = None
+    """Who suspended it and why, while it is."""
     builds: frozenset[int] = frozenset()
     first_usable_build: int = 0
     unloadable: frozenset[str] = frozenset()
 
     def after(self, fact: Fact) -> "Ledger":
         match fact:
+            case facts.Begun() | facts.Noted():
+                return self
+            case facts.Suspension(note=note):
+                return replace(self, suspension=note)
             case facts.Cloned(build=build):
                 return replace(self, position=Position(build, key=PRISTINE), builds=self.builds | {build})
             case facts.Started(build=build, stamp=stamp):
@@ -69,8 +74,6 @@ class Ledger:
                 return replace(self, first_usable_build=below)
             case facts.Approved():
                 return replace(self, approval=fact)
-            case facts.Noted():
-                return replace(self, outcome=fact)
             case facts.Destroyed():
                 return replace(self, position=Position(), ready=None, verdict=None, approval=None)
         assert_never(fact)

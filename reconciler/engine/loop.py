@@ -12,10 +12,11 @@ from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
 from reconciler.engine.observe import observe
 from reconciler.engine.planner import Plan, plan
+from reconciler.engine.provenance import provenance_of
 from reconciler.engine.resolve import resolve
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
-from reconciler.errors import NotConverged, ReconcileError, Transient, from_os
+from reconciler.errors import NotConverged, ReconcileError, Transient, explained
 from reconciler.manifest.spec import Spec
 
 RETRIES = 2
@@ -60,7 +61,7 @@ def manifest_changes(look: Survey) -> tuple[Change, ...]:
 
 def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool = False) -> Outcome:
     """Act until nothing is left to do, or until something stands in the way. The caller holds the lock."""
-    outcome, retries, spec = Outcome(), 0, want.spec
+    outcome, retries, spec, begun = Outcome(), 0, want.spec, False
     while True:
         try:
             pause(0)  # where Ctrl-C reaches this thread
@@ -73,17 +74,26 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
             _remember(site, look, only_its_place=bool(look.plan.obstacles or (upgrade and look.plan.actions)))
             if not look.plan.actions:
                 return outcome
+            if not begun:
+                _begin(site, want)
+                begun = True
             if rebuild:
                 site.record("rebuild", "apply --rebuild", facts.Abandoned(below=look.have.ledger.first_usable_build))
                 rebuild = False
             _take_first_action(site, look, outcome.done)
         except (ReconcileError, OSError) as raised:
-            error = from_os(raised) if isinstance(raised, OSError) else raised
+            error = explained(raised)
             if isinstance(error, Transient) and (retries := retries + 1) <= RETRIES:
                 events.emit("warning", site.name, f"{error}; trying again")
                 continue
             outcome.error, outcome.last = error, _look_after(error, site, want)
             return outcome
+
+
+def _begin(site: Site, want: Desired) -> None:
+    provenance = provenance_of(want)
+    site.record(f"apply {want.spec.path}", str(provenance), provenance)
+    site.sweep()
 
 
 def _take_first_action(site: Site, look: Survey, done: list[Action]) -> None:
@@ -111,7 +121,7 @@ def _remember(site: Site, look: Survey, *, only_its_place: bool) -> None:
     if not applied.same_as(earlier):
         site.drive.record(applied, look.want.spec.manifest.about)
         if applied.manifest and applied.manifest != (earlier and earlier.manifest):
-            site.record(f"apply {applied.path}", "; ".join(map(str, manifest_changes(look))) or "a new artwork")
+            site.record("take up the manifest", "; ".join(map(str, manifest_changes(look))) or "a new artwork")
 
 
 def _look_after(error: ReconcileError, site: Site, want: Desired) -> Survey | None:

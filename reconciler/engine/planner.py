@@ -40,6 +40,8 @@ def plan(want: Desired, have: Observed) -> Plan:
 
 
 def obstacles(want: Desired, have: Observed) -> Iterator[str]:
+    if have.ledger.suspension:
+        yield f"{have.ledger.suspension}; `reconcile resume {want.name}` ends that"
     yield from want.obstacles
     yield from missing_capabilities(want)
     if have.machine and not have.machine.ours:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
+from reconciler import files
 from reconciler.catalog.goldens import Pointer
 from reconciler.drive.facts import Fact, Run
 from reconciler.drive.folder import Drive
@@ -48,6 +50,15 @@ class Site:
         """The machine, and the gateway that ends with it."""
         self.domain.power_off()
         self.gateway.stop()
+
+    def sweep(self) -> None:
+        """Remove what killed commands left half written. Only for whoever holds the lock alone."""
+        machine = (self.folder.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "*/snapshots/"))
+        drive = (
+            self.drive.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "evidence/*/", "work/before/")
+        )
+        for path in [*chain(*machine, *drive)]:
+            files.remove(path)
 
     def agent(self, blueprint: Blueprint) -> Agent | None:
         return Agent(tuple(map(self.folder.lane, range(blueprint.lanes)))) if blueprint.lanes else None

@@ -1,6 +1,7 @@
 """One artwork's libvirt domain. Every verb can be repeated, and none touches a domain without our mark."""
 
 import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
 
@@ -114,7 +115,8 @@ class Domain:
             if self._find() is None:
                 return
             if (handle := self.handle()).isActive():
-                handle.destroy()
+                with _unless_already(handle, "off"):
+                    handle.destroy()
             elif handle.hasManagedSaveImage():
                 handle.managedSaveRemove()
 
@@ -127,10 +129,8 @@ class Domain:
             handle = self.handle()
             if not handle.isActive():
                 handle.create()
-            if handle.state()[0] == libvirt.VIR_DOMAIN_PMSUSPENDED:
-                handle.pMWakeup()
-            elif handle.state()[0] != libvirt.VIR_DOMAIN_RUNNING:
-                handle.resume()
+            with _unless_already(handle, "running"):
+                handle.pMWakeup() if handle.state()[0] == libvirt.VIR_DOMAIN_PMSUSPENDED else handle.resume()
 
     def press_reset(self) -> None:
         with asking(f"reset {self.name}"):
@@ -182,12 +182,12 @@ class Domain:
                 flags = libvirt.VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA
                 self.handle().undefineFlags(flags)
         private = self.folder.home.path / "libvirt"
-        kept = (
+        traces = (
             f"lanes/{self.folder.witness.stem}.*",
             f"cache/libvirt/qemu/log/{self.name}.log",
             f"c/libvirt/qemu/snapshot/{self.name}",
         )
-        for path in (self.folder.path, *(path for pattern in kept for path in private.glob(pattern))):
+        for path in (self.folder.path, *(path for pattern in traces for path in private.glob(pattern))):
             files.remove(path)
 
     def _register(self, build: Build, snapshot: Snapshot, stamp: str | None = None) -> libvirt.virDomainSnapshot:
@@ -210,6 +210,16 @@ class Domain:
     def _mark(self, domain: Element) -> Element | None:
         mark = domain.find(f"metadata/{{{OURS}}}artwork")
         return mark if mark is not None and mark.get("home") == self.folder.home.id else None
+
+
+@contextlib.contextmanager
+def _unless_already(handle: libvirt.virDomain, power: Power) -> Iterator[None]:
+    """libvirt finishes the job of a command that was killed, and then refuses ours as needless."""
+    try:
+        yield
+    except libvirt.libvirtError:
+        if _power(handle) != power:
+            raise
 
 
 def _held(disk: Path) -> dict[str, int]:

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import libvirt
 
 from reconciler import programs
-from reconciler.errors import HostError, InvalidInput, Transient
+from reconciler.errors import HostError, InvalidInput, Transient, advice_on
 from reconciler.home import Home
 from reconciler.machine import acceleration, daemon
 from reconciler.machine.folder import make_short_path
@@ -29,7 +29,8 @@ def asking(what: str) -> Iterator[None]:
     except libvirt.libvirtError as error:
         lost = error.get_error_domain() == libvirt.VIR_FROM_RPC
         kind = Transient if lost or error.get_error_code() == libvirt.VIR_ERR_OPERATION_TIMEOUT else HostError
-        raise kind(f"libvirt could not {what}: {error.get_error_message()}; run `reconcile doctor`") from None
+        said = str(error.get_error_message())
+        raise kind(f"libvirt could not {what}: {said}{advice_on(said)}") from None
 
 
 @cache

@@ -59,6 +59,13 @@ def carrier_for(folder: MachineFolder, build: Path, kind: Kind, sha256: str) -> 
     return name
 
 
+def floppy_as_left(folder: MachineFolder, number: int, sha256: str) -> str:
+    """A floppy that was taken out goes back in with what the guest had written to it."""
+    build = folder.build(number)
+    written = max(build.glob(f"{sha256}.*.qcow2"), key=lambda path: path.stat().st_mtime, default=None)
+    return written.name if written else carrier_for(folder, build, "floppy", sha256)
+
+
 def clone(
     folder: MachineFolder,
     number: int,
@@ -138,7 +145,7 @@ def _inspect(folder: MachineFolder, build: Build, shared: set[str]) -> Overlay |
 
 
 def unused_files(folder: MachineFolder, labels: set[str], loaded: Discs) -> Iterator[Path]:
-    """Discs that nothing can need again, and what interrupted writes left. `labels` are wanted anyway."""
+    """Discs that nothing can need again. `labels` are wanted anyway."""
     whole = whole_discs(folder)
     used = {*loaded.values(), *(whole[label] for label in labels & whole.keys()), SYSTEM_DISK}
     for number in folder.numbers():
@@ -151,4 +158,3 @@ def unused_files(folder: MachineFolder, labels: set[str], loaded: Discs) -> Iter
         if path.name not in used and label_of(path.name) not in labels
     )
     yield from (path for path in folder.discs.glob("*") if path.name not in used)
-    yield from folder.path.glob(f"{files.PARTIAL}*")

@@ -15,7 +15,7 @@ from typing import Any
 from reconciler import files
 from reconciler.deadline import Deadline
 from reconciler.drive.traffic import Recorder, Tally, Traffic
-from reconciler.errors import ReconcileError, from_os
+from reconciler.errors import ReconcileError, explained
 from reconciler.messages import Request
 from reconciler.network.config import Config
 from reconciler.network.control import Gateway
@@ -111,7 +111,7 @@ class Service:
             try:
                 reply = {"result": getattr(self, f"do_{order.pop('do')}")(**order)}
             except (ReconcileError, OSError) as error:
-                reply = {"error": str(from_os(error) if isinstance(error, OSError) else error)}
+                reply = {"error": str(explained(error))}
             connection.sendall(json.dumps(reply).encode())
 
 
@@ -130,7 +130,7 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(0)  # a plugin's own threads must not keep it alive
     except (ReconcileError, OSError) as raised:
-        error = from_os(raised) if isinstance(raised, OSError) else raised
+        error = explained(raised)
         files.write_text(places.last_words, str(error))
         os._exit(error.exit_code)
 

@@ -10,8 +10,9 @@ from reconciler.engine import planner
 from reconciler.engine.loop import converge, survey
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired
-from reconciler.errors import InvalidInput, ReconcileError, from_os
+from reconciler.errors import InvalidInput, ReconcileError, explained
 from reconciler.manifest.expectations import NO_POSITIVE_SIGN
+from reconciler.manifest.selection import EVERYTHING, Selection
 from reconciler.workbench import reports
 from reconciler.workbench.reports import ArtworkReport, Report
 from reconciler.workbench.session import Session
@@ -39,8 +40,15 @@ def _warnings(want: Desired) -> Iterator[str]:
         yield NO_POSITIVE_SIGN
 
 
-def plan(session: Session, paths: Iterable[Path], *, upgrade: bool = False, rebuild: bool = False) -> Report:
-    wanted = {want.name: want for want in session.load(paths, upgrade=upgrade)}
+def plan(
+    session: Session,
+    paths: Iterable[Path],
+    *,
+    upgrade: bool = False,
+    rebuild: bool = False,
+    selection: Selection = EVERYTHING,
+) -> Report:
+    wanted = {want.name: want for want in session.load(paths, upgrade=upgrade, selection=selection)}
 
     def one(site: Site) -> ArtworkReport:
         return reports.of_survey(site, survey(site, wanted[site.name], rebuild=rebuild))
@@ -49,9 +57,15 @@ def plan(session: Session, paths: Iterable[Path], *, upgrade: bool = False, rebu
 
 
 def apply(
-    session: Session, paths: Iterable[Path], *, jobs: int, upgrade: bool = False, rebuild: bool = False
+    session: Session,
+    paths: Iterable[Path],
+    *,
+    jobs: int,
+    upgrade: bool = False,
+    rebuild: bool = False,
+    selection: Selection = EVERYTHING,
 ) -> Report:
-    wanted = {want.name: want for want in session.load(paths, upgrade=upgrade)}
+    wanted = {want.name: want for want in session.load(paths, upgrade=upgrade, selection=selection)}
     session.home.create()
 
     def one(site: Site) -> ArtworkReport:
@@ -77,12 +91,12 @@ def _for_each(sites: list[Site], work: Callable[[Site], ArtworkReport], jobs: in
     """One artwork's failure stops no other."""
 
     def guarded(site: Site) -> ArtworkReport:
+        clock = deadline.Deadline(0)
         try:
-            return work(site)
-        except ReconcileError as error:
-            return reports.of_error(site, error)
-        except OSError as error:
-            return reports.of_error(site, from_os(error))
+            report = work(site)
+        except (ReconcileError, OSError) as error:
+            report = reports.of_error(site, explained(error))
+        return report.model_copy(update={"seconds": round(clock.elapsed, 3)})
 
     if len(sites) == 1:
         return Report(artworks=(guarded(sites[0]),))

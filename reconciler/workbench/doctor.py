@@ -9,7 +9,7 @@ from typing import Literal
 
 from reconciler import programs
 from reconciler.document.fields import GIB, Value
-from reconciler.errors import HostError, InvalidInput, from_os
+from reconciler.errors import HostError, ReconcileError, explained
 from reconciler.golden.bootable import MASTER_BOOT_RECORD
 from reconciler.machine import acceleration
 from reconciler.network.enclosure import Enclosure
@@ -50,10 +50,8 @@ def examine(session: Session) -> Diagnosis:
 def _try(name: str, check: Callable[[], str], severity: Literal["warning", "failed"] = "failed") -> Check:
     try:
         return Check(name=name, result="ok", detail=check())
-    except (HostError, InvalidInput) as error:
-        return Check(name=name, result=severity, detail=str(error))
-    except OSError as error:
-        return Check(name=name, result=severity, detail=str(from_os(error)))
+    except (ReconcileError, OSError) as error:
+        return Check(name=name, result=severity, detail=str(explained(error)))
 
 
 def _home(session: Session) -> str:

@@ -75,6 +75,8 @@ def freeze(session: Session, name: str, *, force: bool = False) -> Report:
 
 def _refusals(want: Desired, have: Observed, force: bool) -> Iterator[str]:
     machine, position, overlay = have.machine, have.position, have.overlay(have.current_build)
+    if have.ledger.suspension:
+        yield f"it was {have.ledger.suspension}; `resume` it first"
     if want.gate is None:
         yield f"only what has passed a gate is; add one to {want.spec.path}"
     if not (machine and machine.live and machine.power == "running"):

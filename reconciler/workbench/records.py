@@ -1,8 +1,8 @@
-"""`history` and `note`: the treatment record."""
+"""`history`, `note`, `suspend` and `resume`: the treatment record, and what people put on it."""
 
 from collections.abc import Sequence
 
-from reconciler.drive.facts import Noted
+from reconciler.drive.facts import Noted, Suspension
 from reconciler.drive.journal import Entry
 from reconciler.errors import InvalidInput
 from reconciler.workbench.session import Session
@@ -27,3 +27,16 @@ def note(session: Session, name: str, text: str, runs: bool | None, needs_work: 
     ]
     site.record("note", "; ".join(filter(None, parts)), outcome)
     return outcome
+
+
+def suspend(session: Session, name: str, why: str) -> None:
+    """Have `apply` leave the artwork alone, once any that is under way has finished."""
+    site = session.known(name)
+    with site.drive.locked(shared=True):
+        site.record("suspend", why, Suspension(note=f"suspended by {site.by}" + (f": {why}" if why else "")))
+
+
+def resume(session: Session, name: str) -> None:
+    site = session.known(name)
+    if site.drive.journal.ledger().suspension:
+        site.record("resume", "", Suspension(note=None))

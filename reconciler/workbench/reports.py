@@ -13,7 +13,7 @@ from reconciler.engine.route import has_failed, ready_snapshot
 from reconciler.engine.site import Site
 from reconciler.errors import GateFailed, InvalidInput, ReconcileError
 
-State = Literal["converged", "drifted", "blocked", "failed"]
+State = Literal["converged", "drifted", "blocked", "failed", "suspended"]
 
 
 class ActionReport(Value):
@@ -47,6 +47,8 @@ class ArtworkReport(Value):
     evidence: Path | None = None
     screenshot: Path | None = None
     suggestions: tuple[Suggestion, ...] = ()
+    seconds: float = 0
+    """How long the command spent on it."""
     error_code: int = 0
     """The exit code of the error that stopped the command for this artwork."""
 
@@ -62,8 +64,10 @@ class Report(Value):
 def of_survey(site: Site, look: Survey) -> ArtworkReport:
     want, have, plan = look.want, look.have, look.plan
     verdict, failure, unsigned = _verdict(look), _failure(look), _awaits_signoff(look)
-    if plan.obstacles or (unsigned and not plan.actions):
-        state: State = "blocked"
+    if have.ledger.suspension:
+        state: State = "suspended"
+    elif plan.obstacles or (unsigned and not plan.actions):
+        state = "blocked"
     elif failure or (verdict and not verdict.passed):
         state = "failed"
     else:

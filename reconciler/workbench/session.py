@@ -16,6 +16,7 @@ from reconciler.errors import InvalidInput, suggest
 from reconciler.home import Home
 from reconciler.machine.hypervisor import Hypervisor
 from reconciler.manifest.loading import Loader
+from reconciler.manifest.selection import EVERYTHING, Selection
 
 
 def _user() -> str:
@@ -47,11 +48,14 @@ class Session:
             raise InvalidInput(f'there is no artwork "{name}" in {self.home.drives}; {hint}')
         return self.site(name)
 
-    def load(self, paths: Iterable[Path], *, upgrade: bool = False) -> list[Desired]:
+    def load(self, paths: Iterable[Path], *, upgrade: bool = False, selection: Selection = EVERYTHING) -> list[Desired]:
         """What the manifests at `paths` ask for, or else every problem in all of them."""
         loader = Loader(self.home.digests) if upgrade else Loader(self.home.digests, self._pinned)
         wanted, problems = [], list[str]()
-        for spec in loader.load_all(paths):
+        labelled = [spec for spec in loader.load_all(paths) if selection.has_labels_of(spec.manifest)]
+        if selection.terms and not labelled:
+            raise InvalidInput("--selector matches no manifest's labels; check its spelling")
+        for spec in (each for each in labelled if selection.has_in_shard(each.name)):
             try:
                 wanted.append(desire(self.site(spec.name), spec, upgrade=upgrade))
             except InvalidInput as error:

@@ -132,8 +132,7 @@ def _free_checkpoints(site: Site, everything: bool) -> list[str]:
     if spent:
         site.record(f"gc {', '.join(spent)}")
     saving.discard(site, have, builds, snapshots, wanted=set())
-    for leftover in site.drive.path.glob(f"*/{files.PARTIAL}*"):
-        files.remove(leftover)
+    site.sweep()
     return spent
 
 

@@ -29,15 +29,8 @@ EARLY_DEATH = 3
 def insert_cd(action: actions.InsertCd, site: Site, want: Desired, have: Observed) -> None:
     build, label = have.build, action.label
     disc = label and have.discs[label]
-    if label and action.drive != DATA_LINK:
-        kind = next(slot.kind for slot in build.blueprint.slots if slot.target == action.drive)
-        # A floppy that was taken out goes back in with what the guest had written to it.
-        written = sorted(site.folder.build(build.number).glob(f"{label}.*.qcow2"), key=lambda p: p.stat().st_mtime)
-        disc = (
-            written[-1].name
-            if written
-            else overlays.carrier_for(site.folder, site.folder.build(build.number), kind, label)
-        )
+    if label and any((slot.target, slot.kind) == (action.drive, "floppy") for slot in build.blueprint.slots):
+        disc = overlays.floppy_as_left(site.folder, build.number, label)
     site.record(str(action), action.reason)
     site.domain.insert(build, action.drive, disc)
     agent = site.agent(build.blueprint)

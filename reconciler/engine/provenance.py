@@ -1,0 +1,31 @@
+"""Which commit of the workspace an apply came from. The user's repository is only read."""
+
+from reconciler.drive.facts import Begun
+from reconciler.engine.state import Desired
+
+GIT_PATIENCE = 60
+
+
+def provenance_of(want: Desired) -> Begun:
+    """With no commit, outside git or where git cannot say."""
+    spec = want.spec
+    root = spec.catalog.workspace
+    if not (root / ".git").exists():
+        return Begun()
+    match = want.gate and want.gate.screen.matches
+    used = [spec.path.resolve(), *spec.catalog.own_files(), *([match.frame] if match else ())]
+    built = {tool.file_name for tool in spec.helpers if tool.recipe}
+    used += (holding.tree.path.resolve() for holding in want.holdings if holding.name not in built)
+    try:
+        import git  # refuses to be imported where git is not installed
+    except ImportError:
+        return Begun()
+    try:
+        ask = git.Git(root)
+        ask.update_environment(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1")
+        inside = [path for path in used if path.is_relative_to(root)]
+        # A file that git ignores, or that lies outside the repository, is not in the commit either.
+        changed = ask.status("--porcelain", "--ignored", "--", *inside, kill_after_timeout=GIT_PATIENCE)
+        return Begun(commit=ask.rev_parse("--verify", "HEAD"), differs=bool(changed) or len(inside) < len(used))
+    except git.GitError:
+        return Begun()

@@ -1,0 +1,116 @@
+"""Random edits, drift and interruptions, on the real engine and a real guest, always end converged."""
+
+import contextlib
+import shutil
+from itertools import count
+from unittest import mock
+
+import libvirt
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+
+from reconciler.drive.journal import Journal
+from reconciler.engine.observe import observe_machine
+from reconciler.workbench import converging, hands
+from tests.studio import steps
+
+CHOICES = {
+    "memory": ["16M", "24M"],
+    "network": ["isolated", "off"],
+    "power": ["running", "stopped"],
+    "prepare": ["a", "b"],
+    "perform": ["a", "b"],
+    "source": ["a", "b"],
+    "holds": [1, 1.1],
+    "snapshot": ["ready", "good"],
+}
+DRIFTS = {
+    "power off": lambda site: site.domain.handle().destroy(),
+    "start by hand": lambda site: site.domain.handle().create(),
+    "pause": lambda site: site.domain.handle().suspend(),
+    "undefine": lambda site: site.domain.handle().undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA),
+    "delete the snapshots": lambda site: [each.delete() for each in site.domain.handle().listAllSnapshots()],
+    "delete the overlays": lambda site: [path.unlink() for path in site.folder.path.glob("*/system.qcow2")],
+    "delete the discs": lambda site: [path.unlink() for path in site.folder.discs.glob("*")],
+    "stop the gateway": lambda site: site.gateway.stop(),
+}
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.full
+def test_any_history_ends_converged(studio, pond):
+    session = studio.session
+    site = session.site("pond")
+
+    class History(RuleBasedStateMachine):
+        @initialize()
+        def converged(self):
+            self.choice = dict.fromkeys(CHOICES, 0)
+            self.apply()
+
+        def manifest(self):
+            now = {name: CHOICES[name][index] for name, index in self.choice.items()}
+            studio.write("notes/readme.txt", now["source"])
+            return pond(
+                machine={name: now[name] for name in ("memory", "network", "power")},
+                artwork={"source": "notes"},
+                techniques=[steps({"type": now[phase]}, phase=phase) for phase in ("prepare", "perform")],
+                gate={"holds": now["holds"]},
+                snapshot=now["snapshot"],
+            )
+
+        @rule(name=st.sampled_from(sorted(CHOICES)))
+        def edit(self, name):
+            self.choice[name] ^= 1
+
+        @precondition(lambda self: site.domain.see())
+        @rule(name=st.sampled_from(sorted(DRIFTS)))
+        def drift(self, name):
+            with contextlib.suppress(libvirt.libvirtError):  # it is already so
+                DRIFTS[name](site)
+
+        @precondition(lambda self: site.domain.power() == "running" and site.domain.running_build())
+        @rule()
+        def touch(self):
+            hands.type_text(session, "pond", "x")
+
+        @rule(entry=st.integers(0, 14), written=st.booleans())
+        def interrupted_apply(self, entry, written):
+            """It dies just before, or just after, one of its journal's entries."""
+            write, numbers = Journal.write, count()
+
+            def write_or_die(*arguments):
+                dies = next(numbers) == entry
+                if written or not dies:
+                    write(*arguments)
+                if dies:
+                    raise Killed
+
+            with mock.patch.object(Journal, "write", write_or_die), contextlib.suppress(Killed):
+                converging.apply(session, [self.manifest()], jobs=1)
+
+        def apply(self):
+            [report] = converging.apply(session, [self.manifest()], jobs=1).artworks
+            assert (report.state, report.gate.promotable) == ("converged", True), report
+
+        def teardown(self):
+            if hasattr(self, "choice"):
+                before, rescues = observe_machine(site), len(site.drive.rescues())
+                self.apply()
+                assert converging.plan(session, [self.manifest()]).artworks[0].actions == ()
+                after = observe_machine(site)
+                still_there = after.has_unsaved_work and after.position.stamp == before.position.stamp
+                assert not before.has_unsaved_work or still_there or len(site.drive.rescues()) > rescues
+                site.power_off()
+                site.domain.remove()
+                shutil.rmtree(site.drive.path)
+
+    limits = settings(
+        max_examples=12, stateful_step_count=10, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+    )
+    run_state_machine_as_test(History, settings=limits)
