@@ -9,6 +9,8 @@ MYPY = False
 if MYPY:
     from typing import Any
 
+CHUNK = 65536
+
 
 def make_parent(path):
     # type: (str) -> None
@@ -51,6 +53,21 @@ class Files:
         try:
             source.seek(offset)
             return binascii.b2a_base64(source.read(size)).decode("ascii").strip()
+        finally:
+            source.close()
+
+    def do_checksum(self, path, size):
+        # type: (str, int) -> int
+        """The CRC-32 of a file's first `size` bytes."""
+        source = open(path, "rb")
+        try:
+            crc = 0
+            data = source.read(min(size, CHUNK))
+            while data:
+                crc = binascii.crc32(data, crc)
+                size = size - len(data)
+                data = source.read(min(size, CHUNK))
+            return int(crc % 2**32)
         finally:
             source.close()
 

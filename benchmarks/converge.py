@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from benchmarks.rig import Rig, median_seconds, rig, row
+from benchmarks.rig import EXAMPLES, Rig, median_seconds, rig, row
 
-FIRST_LIGHT = Path(__file__).parents[1] / "examples" / "first-light"
+FIRST_LIGHT = EXAMPLES / "first-light"
 
 
 def manifest(bench: Rig, last_line: str, holds: int) -> Path:

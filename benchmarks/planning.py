@@ -1,10 +1,8 @@
 """Planning 1,000 manifests beside planning 100."""
 
-from pathlib import Path
+from benchmarks.rig import EXAMPLES, median_seconds, rig, row
 
-from benchmarks.rig import median_seconds, rig, row
-
-SECTOR = Path(__file__).parents[1] / "examples" / "interference" / "interference.img"
+SECTOR = EXAMPLES / "interference" / "interference.img"
 
 
 def seconds_to_plan(count: int) -> float:

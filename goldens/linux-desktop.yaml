@@ -24,8 +24,8 @@ agent:
   transports: [virtio-serial]
   lanes: 4
   capabilities:
-    [capabilities, copy, delete, forget_run, kill, launch, list_files, log, make_folder, mount_cd, move, ping,
-     processes, python, read_file, reboot, run_status, set_attributes, set_clock, set_display, shell, stat,
+    [capabilities, checksum, copy, delete, forget_run, kill, launch, list_files, log, make_folder, mount_cd, move,
+     ping, processes, python, read_file, reboot, run_status, set_attributes, set_clock, set_display, shell, stat,
      supervise, sync, trust_certificate, windows, write_file]
 recipe:
   debian:

@@ -3,9 +3,13 @@
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 interrupted = threading.Event()
 """Set on Ctrl-C, which Python delivers to the main thread alone. It ends the waits of all threads."""
+
+_ending = ContextVar("ending", default=interrupted)
 
 
 class Deadline:
@@ -32,5 +36,15 @@ class Deadline:
 
 
 def pause(seconds: float) -> None:
-    if interrupted.wait(max(0.0, seconds)):
+    if _ending.get().wait(max(0.0, seconds)):
         raise KeyboardInterrupt
+
+
+@contextmanager
+def ended_by(event: threading.Event) -> Iterator[None]:
+    """Have this thread's waits end, as on Ctrl-C, once `event` is set."""
+    token = _ending.set(event)
+    try:
+        yield
+    finally:
+        _ending.reset(token)

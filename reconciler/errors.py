@@ -22,6 +22,14 @@ class GateFailed(NotConverged):
     """The reasons are in the verdict, which is on record."""
 
 
+class Vetoed(NotConverged):
+    """A plugin has asked that the work not be restarted just now."""
+
+
+class Busy(NotConverged):
+    """Another command has the artwork."""
+
+
 class InvalidInput(ReconcileError):
     """The user's command or files are wrong. Holds every problem found, one a line."""
 
@@ -50,6 +58,10 @@ def explained(error: ReconcileError | OSError) -> ReconcileError:
         return error
     place, said = f"{error.filename}: " if error.filename else "", error.strerror or str(error)
     return HostError(f"{place}{said}{advice_on(said)}")
+
+
+def problems_of(error: ReconcileError | OSError) -> tuple[str, ...]:
+    return error.problems if isinstance(error, InvalidInput) else (str(explained(error)),)
 
 
 def advice_on(said: str, otherwise: str = "; run `reconcile doctor`") -> str:

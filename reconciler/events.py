@@ -13,7 +13,7 @@ def listen(sink: Sink) -> None:
 
 
 def emit(event: str, subject: str, message: str, **fields: object) -> None:
-    """Report `event` (started, progress, finished, warning) about an artwork, a golden or a tool."""
+    """Report `event` (started, progress, finished, warning, notice, state) about an artwork, a golden or a tool."""
     # A converged apply reports nothing, and importing structlog would be a fifth of its time.
     import structlog
 

@@ -18,7 +18,8 @@ class Home:
     libvirt_uri: str | None = None
     """A session daemon to use in place of the home's private one."""
     checkpoint_budget: int = 4 * GIB
-    """For each artwork."""
+    rescue_budget: int = 20 * GIB
+    """Both are for each artwork. Only a watcher keeps to the second."""
 
     @classmethod
     def locate(cls, path: Path | None = None, libvirt_uri: str | None = None) -> "Home":
@@ -26,11 +27,9 @@ class Home:
         data = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
         root = Path(path or os.environ.get("RECONCILE_HOME") or data / "reconcile").expanduser().resolve()
         drives = Path(os.environ.get("RECONCILE_DRIVES") or root / "drives").expanduser().resolve()
-        try:
-            budget = parse_size(os.environ.get("RECONCILE_CHECKPOINT_BUDGET") or cls.checkpoint_budget)
-        except ValueError as error:
-            raise InvalidInput(f"RECONCILE_CHECKPOINT_BUDGET {error}") from None
-        return cls(root, drives, libvirt_uri or os.environ.get("RECONCILE_LIBVIRT_URI") or None, budget)
+        checkpoints = _size_in("RECONCILE_CHECKPOINT_BUDGET", cls.checkpoint_budget)
+        rescues = _size_in("RECONCILE_RESCUE_BUDGET", cls.rescue_budget)
+        return cls(root, drives, libvirt_uri or os.environ.get("RECONCILE_LIBVIRT_URI") or None, checkpoints, rescues)
 
     @property
     def id(self) -> str:
@@ -59,3 +58,10 @@ class Home:
 
     def create(self) -> None:
         (self.cache / "digests").mkdir(parents=True, exist_ok=True)
+
+
+def _size_in(variable: str, default: int) -> int:
+    try:
+        return parse_size(os.environ.get(variable) or default)
+    except ValueError as error:
+        raise InvalidInput(f"{variable} {error}") from None

@@ -4,8 +4,11 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
 
+from reconciler.deadline import Deadline
 from reconciler.errors import HostError, advice_on
 
 PACKAGES = {
@@ -42,18 +45,32 @@ def run(
     env: Mapping[str, str] | None = None,
     timeout: float = 3600,
 ) -> str:
-    """Run a program to its end and return what it printed."""
-    try:
-        done = subprocess.run(
-            [find(program), *arguments],
-            input=stdin,
-            capture_output=True,
-            env={**os.environ, **(env or {})},
-            timeout=timeout,
-        )
-    except subprocess.TimeoutExpired:
-        raise HostError(f"{program} did not finish in {timeout:g} s; is the host overloaded?") from None
-    if done.returncode:
-        said = "\n".join(done.stderr.decode(errors="replace").strip().splitlines()[-12:])
-        raise HostError(f"{program} failed with exit code {done.returncode}: {said}{advice_on(said, '')}")
-    return done.stdout.decode(errors="replace")
+    """Run a program to its end and return what it printed. It ends with the wait for it."""
+    command, environment = [find(program), *arguments], {**os.environ, **(env or {})}
+    with os.fdopen(os.memfd_create("stdin"), "w+b") as given:  # a pipe cannot be fed across several waits
+        given.write(stdin)
+        given.seek(0)
+        with subprocess.Popen(command, stdin=given, stdout=PIPE, stderr=PIPE, env=environment) as process:
+            try:
+                printed, complaint = _output_of(process, program, timeout)
+            finally:
+                _end(process)
+    if process.returncode:
+        said = "\n".join(complaint.decode(errors="replace").strip().splitlines()[-12:])
+        raise HostError(f"{program} failed with exit code {process.returncode}: {said}{advice_on(said, '')}")
+    return printed.decode(errors="replace")
+
+
+def _output_of(process: subprocess.Popen[bytes], program: str, timeout: float) -> tuple[bytes, bytes]:
+    for _ in Deadline(timeout).tries(every=0):
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=0.2)
+    raise HostError(f"{program} did not finish in {timeout:g} s; is the host overloaded?")
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """With a chance to clear up after itself."""
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(10)
+    process.kill()

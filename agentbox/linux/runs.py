@@ -202,11 +202,13 @@ class Runs:
 
     def do_forget_run(self, run, kill=False):
         # type: (str, bool) -> None
-        forgotten = self.runs.pop(run, None)
-        if forgotten:
+        """Also the runs whose ids start with this one and a dot."""
+        for name in [name for name in self.runs if (name + ".").startswith(run + ".")]:
+            forgotten = self.runs.pop(name)
             forgotten.forgotten = True
             if kill:
                 forgotten.kill()
+                forgotten.ended.wait(5)
             for path in forgotten.logs:
                 os.remove(path)
 

@@ -10,10 +10,10 @@ import os
 import sys
 from itertools import takewhile
 
-from reconciler.cli import archive, artworks, catalogs, hands, network, upkeep  # noqa: F401 - each adds its commands
+from reconciler.cli import archive, artworks, catalogs, hands, network, upkeep, watch  # noqa: F401 - they add commands
 from reconciler.cli.app import app
 from reconciler.cli.terminal import complain
-from reconciler.errors import ReconcileError, explained
+from reconciler.errors import ReconcileError, explained, problems_of
 
 
 def main() -> None:
@@ -28,5 +28,5 @@ def main() -> None:
         error = explained(raised)
         complain(str(error))
         if "--json" in takewhile(lambda argument: argument != "--", sys.argv):
-            print(json.dumps({"artworks": [], "problems": getattr(error, "problems", [str(error)])}, indent=2))
+            print(json.dumps({"artworks": [], "problems": problems_of(error)}, indent=2))
         sys.exit(error.exit_code)

@@ -133,7 +133,7 @@ def freeze(
 
     report = judging.freeze(session_of(context), name, force=force)
     result(as_json, report, render.report(report))
-    raise typer.Exit(report.exit_code("converged", "blocked"))
+    raise typer.Exit(report.exit_code("converged", "blocked", "suspended"))
 
 
 @app.command()

@@ -4,6 +4,8 @@ import os
 import sys
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from reconciler import events
@@ -16,7 +18,8 @@ Event = Mapping[str, Any]
 
 
 def _write(line: str) -> None:
-    sys.stderr.write(f"{line}\n")  # in one piece, since artworks run in parallel
+    with suppress(OSError):  # a log that is full, or has lost its reader, must not stop the work
+        sys.stderr.write(f"{line}\n")  # in one piece, since artworks run in parallel
 
 
 def _as_json(event: Event) -> None:
@@ -32,12 +35,17 @@ def _line(event: Event) -> str:
         "finished": "{subject}: {message} done in {seconds:.1f} s",
         "warning": "{subject}: warning: {message}",
     }
-    return harmless(shapes[event["event"]].format(**event))
+    return harmless(shapes.get(event["event"], "{subject}: {message}").format(**event))
 
 
-def _as_lines(event: Event) -> None:
+def _as_lines(event: Event, prefix: str = "") -> None:
     if event["event"] != "finished" or event["seconds"] >= 2:
-        _write(_line(event))
+        _write(prefix + _line(event).replace("\n", "\n    "))
+
+
+def _as_log(event: Event) -> None:
+    """With the time, unless systemd adds that."""
+    _as_lines(event, "" if "JOURNAL_STREAM" in os.environ else f"{datetime.now():%Y-%m-%d %H:%M:%S} ")
 
 
 class _Spinners:
@@ -80,6 +88,6 @@ _spinners = _Spinners()
 stop = _spinners.stop
 
 
-def show(*, as_json: bool) -> None:
+def show(*, as_json: bool, endless: bool) -> None:
     interactive = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
-    events.listen(_as_json if as_json else _spinners if interactive else _as_lines)
+    events.listen(_as_json if as_json else _as_log if endless else _spinners if interactive else _as_lines)

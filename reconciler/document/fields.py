@@ -96,7 +96,7 @@ def parse_size(value: Any) -> int:
     return int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " "))
 
 
-def _parse_duration(value: Any) -> float:
+def parse_duration(value: Any) -> float:
     """Seconds from `90`, `90s`, `1.5 min` or `1m30s`."""
     units = {
         "ms": 0.001,
@@ -224,7 +224,7 @@ Sha256 = Annotated[str, AfterValidator(str.lower), AfterValidator(matching("[0-9
 Size = Annotated[int, BeforeValidator(parse_size), PlainSerializer(format_size), _schema("string", "512MiB")]
 Duration = Annotated[
     float,
-    BeforeValidator(_parse_duration),
+    BeforeValidator(parse_duration),
     PlainSerializer(lambda seconds: f"{seconds:g}s"),
     _schema(["string", "number"], "30s", "2m"),
 ]

@@ -8,6 +8,9 @@ from pydantic import Field
 from reconciler.document.fields import Value
 from reconciler.drive.traffic import Tally
 
+Cure = Literal["relaunch", "revert", "cold-boot", "rebuild"]
+"""Cheapest first."""
+
 
 class Run(Value):
     """One launch of the work."""
@@ -16,6 +19,10 @@ class Run(Value):
     key: str
     adopted: int | None = None
     """The process id, where a person started the work and `freeze` took it over."""
+    stands_for: str | None = None
+    """The id of the ready snapshot's run, which this one was launched in place of."""
+    in_place: bool = False
+    """Whether it was launched in a machine that had been on show, and so says nothing of any snapshot."""
 
 
 class Suggestion(Value):
@@ -37,6 +44,8 @@ class Verdict(Value):
     suggestions: tuple[Suggestion, ...] = ()
     touched: bool = False
     flaky: bool = False
+    routine: bool = False
+    """Whether it is of a run that had passed before, and has been on show since."""
 
     @property
     def passed(self) -> bool:
@@ -55,6 +64,12 @@ class Ready(Value):
     """If it was finished by hand: its copy on the drive."""
     tally: Tally = Tally()
     """What the run had called by then."""
+    evidence: int | None = None
+    """That of the first pass against those expectations."""
+
+    def holds(self, run: Run | None) -> bool:
+        """Whether this is the run that it was frozen with, or one that stands for it."""
+        return run is not None and (run == self.run or run.stands_for == self.run.id)
 
     @property
     def by_hand(self) -> bool:
@@ -69,9 +84,59 @@ class Begun(Value):
     """The workspace's, if it is a git repository."""
     differs: bool = False
     """Whether the files that were used differ from that commit."""
+    by_watcher: bool = False
 
     def __str__(self) -> str:
         return f"at commit {self.commit}{', with changes' if self.differs else ''}" if self.commit else "at no commit"
+
+
+class Settled(Value):
+    """The artwork has converged on this revision of its manifest and files."""
+
+    kind: Literal["settled"] = "settled"
+    revision: str
+
+
+class Withdrawn(Value):
+    """An edit has failed, and the last good snapshot is to go back on show."""
+
+    kind: Literal["withdrawn"] = "withdrawn"
+    revision: str
+    time: datetime
+    problems: tuple[str, ...]
+    by_the_host: bool
+    """Whether it was the host that failed, so that the edit is worth trying again."""
+    evidence: int | None = None
+    suggestions: tuple[Suggestion, ...] = ()
+
+
+class Prescribed(Value):
+    """The machine is to be given this cure, however it looks."""
+
+    kind: Literal["prescribed"] = "prescribed"
+    cure: Cure
+    reason: str
+
+
+class Attempted(Value):
+    """The watcher has tried to converge, or has seen that its last try did not last."""
+
+    kind: Literal["attempted"] = "attempted"
+    revision: str
+    ended: datetime
+    count: int
+    """Of attempts in a row that have failed or not lasted, this one included."""
+    cure: Cure | None
+    """The last that was given."""
+    problems: tuple[str, ...]
+    """With none, it has worked so far."""
+
+
+class Keeping(Value):
+    """From now on it is the machine that has the newest visitor data under these paths."""
+
+    kind: Literal["keeping"] = "keeping"
+    paths: tuple[str, ...]
 
 
 class Suspension(Value):
@@ -92,6 +157,8 @@ class Started(Value):
     kind: Literal["started"] = "started"
     build: int
     stamp: str | None
+    kept: tuple[str, ...] = ()
+    """The paths under which its disk still has the newest visitor data."""
 
 
 class Unsettled(Value):
@@ -133,6 +200,10 @@ class Failed(Value):
     problem: str
     evidence: int
     suggestions: tuple[Suggestion, ...]
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return (self.problem,)
 
 
 class Reconnected(Value):
@@ -179,6 +250,11 @@ class Destroyed(Value):
 
 Fact = Annotated[
     Begun
+    | Settled
+    | Withdrawn
+    | Prescribed
+    | Attempted
+    | Keeping
     | Suspension
     | Cloned
     | Started

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,7 +17,8 @@ from reconciler.deadline import Deadline
 from reconciler.document.fields import Value
 from reconciler.drive.facts import Run
 from reconciler.drive.journal import Journal
-from reconciler.errors import NotConverged
+from reconciler.drive.kept import Kept
+from reconciler.errors import Busy
 from reconciler.home import Home
 from reconciler.manifest.models import About
 
@@ -65,18 +67,24 @@ class Drive:
     def name(self) -> str:
         return self.path.name
 
-    @property
+    @cached_property
     def journal(self) -> Journal:
         return Journal(self.path / "journal.jsonl")
 
+    @property
+    def kept(self) -> Kept:
+        return Kept(self.path / "kept")
+
     @contextmanager
-    def locked(self, *, shared: bool = False) -> Iterator[None]:
+    def locked(self, *, shared: bool = False, patient: bool = True) -> Iterator[None]:
         """The engine holds the artwork alone. Hands share it, so that none is reverted under."""
 
         def wait() -> Iterator[None]:
-            events.emit("warning", self.name, "another reconcile command has this artwork; waiting for it")
-            yield from Deadline(LOCK_WAIT).tries(every=0.1)
-            raise NotConverged(f"another reconcile command has had {self.name} for {LOCK_WAIT} s; try again later")
+            if patient:
+                yield from Deadline(1).tries(every=0.02)  # a watcher's glance is over by then
+                events.emit("warning", self.name, "another reconcile command has this artwork; waiting for it")
+                yield from Deadline(LOCK_WAIT).tries(every=0.1)
+            raise Busy(f"another reconcile command still has {self.name}; try again later")
 
         with files.locked(self.path / ".lock", shared=shared, wait=wait):
             yield
@@ -97,8 +105,12 @@ class Drive:
         files.write_text(self.path / "drive.yaml", label.getvalue())
 
     def before_launch(self, run: Run) -> Path:
-        """The picture of the screen as it was before this run."""
-        return self.path / "work" / "before" / f"{run.id}.png"
+        """The picture of the screen as it was before this run, or the one that it stands for."""
+        return self.path / "work" / "before" / f"{run.stands_for or run.id}.png"
+
+    def exhibit(self, snapshot: str) -> Path:
+        """The record of what a ready snapshot was built from."""
+        return self.path / "work" / "shown" / f"{snapshot}.json"
 
     def evidence(self, number: int) -> Path:
         return self.path / "evidence" / f"{number:04}"

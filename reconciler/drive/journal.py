@@ -3,10 +3,11 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
 
@@ -25,9 +26,19 @@ class Entry(Value):
     facts: tuple[Fact, ...] = ()
 
 
-@dataclass(frozen=True)
+class _Fold(NamedTuple):
+    """How far the journal has been read."""
+
+    ledger: Ledger = Ledger()
+    lines: int = 0
+    size: int = 0
+    last_line: bytes = b""
+
+
 class Journal:
-    path: Path
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._fold = _Fold()
 
     def write(self, by: str, what: str, why: str = "", *facts: Fact) -> None:
         """When this returns, the entry is on the disk."""
@@ -43,20 +54,30 @@ class Journal:
             os.fsync(file.fileno())
 
     def entries(self) -> Iterator[Entry]:
-        lines = self.path.read_bytes().split(b"\n")[:-1] if self.path.exists() else []
-        for number, line in enumerate(lines, 1):
-            try:
-                yield Entry.model_validate_json(line)
-            except ValidationError as error:
-                if any(each["type"] in ("literal_error", "union_tag_invalid") for each in error.errors()):
-                    raise HostError(f"{self.path}:{number}: was written by a later reconcile; upgrade") from None
-                # What the line said is lost, and it may have told of a hand on the machine.
-                damaged = f"line {number} of the journal is damaged"
-                yield Entry(time=datetime.fromtimestamp(0, UTC), by="unknown", what=damaged, facts=(Touched(),))
+        return (self._entry(line, number) for number, line in enumerate(self._lines(0), 1))
 
     def ledger(self) -> Ledger:
-        ledger = Ledger()
-        for entry in self.entries():
-            for fact in entry.facts:
-                ledger = ledger.after(fact)
-        return ledger
+        """Only what was added since the last time is read, unless the file has been replaced."""
+        fold = self._fold
+        if next(self._lines(fold.size - len(fold.last_line)), None) != fold.last_line:
+            fold = _Fold()
+        for line in self._lines(fold.size):
+            ledger = reduce(Ledger.after, self._entry(line, fold.lines + 1).facts, fold.ledger)
+            fold = _Fold(ledger, fold.lines + 1, fold.size + len(line), line)
+        self._fold = fold
+        return fold.ledger
+
+    def _lines(self, start: int) -> Iterator[bytes]:
+        with suppress(FileNotFoundError), self.path.open("rb") as file:
+            file.seek(start)
+            yield from (line for line in file if line.endswith(b"\n"))
+
+    def _entry(self, line: bytes, number: int) -> Entry:
+        try:
+            return Entry.model_validate_json(line)
+        except ValidationError as error:
+            if any(each["type"] in ("literal_error", "union_tag_invalid") for each in error.errors()):
+                raise HostError(f"{self.path}:{number}: was written by a later reconcile; upgrade") from None
+            # What the line said is lost, and it may have told of a hand on the machine.
+            damaged = f"line {number} of the journal is damaged"
+            return Entry(time=datetime.fromtimestamp(0, UTC), by="unknown", what=damaged, facts=(Touched(),))

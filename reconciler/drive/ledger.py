@@ -24,6 +24,9 @@ class Position:
     touched: bool = False
     rescue: int | None = None
     """The rescue that holds all that hands have done to it."""
+    kept: tuple[str, ...] = ()
+    """The paths under which it has visitor data that may be newer than the drive's."""
+    prescription: facts.Prescribed | None = None
 
 
 @dataclass(frozen=True)
@@ -35,22 +38,39 @@ class Ledger:
     approval: facts.Approved | None = None
     suspension: str | None = None
     """Who suspended it and why, while it is."""
+    settled: str | None = None
+    """The revision that it last converged on."""
+    withdrawn: facts.Withdrawn | None = None
+    attempt: facts.Attempted | None = None
+    """The watcher's latest, unless another apply has come since."""
     builds: frozenset[int] = frozenset()
     first_usable_build: int = 0
     unloadable: frozenset[str] = frozenset()
 
     def after(self, fact: Fact) -> "Ledger":
         match fact:
-            case facts.Begun() | facts.Noted():
+            case facts.Noted():
                 return self
+            case facts.Begun(by_watcher=by_watcher):
+                return self if by_watcher else replace(self._moved(prescription=None), attempt=None)
+            case facts.Settled(revision=revision):
+                return replace(self, settled=revision, withdrawn=None)
+            case facts.Withdrawn():
+                return replace(self, withdrawn=fact, attempt=None)
+            case facts.Prescribed():
+                return self._moved(prescription=fact)
+            case facts.Attempted():
+                return replace(self._moved(prescription=None), attempt=fact)
+            case facts.Keeping(paths=paths):
+                return self._moved(kept=paths)
             case facts.Suspension(note=note):
                 return replace(self, suspension=note)
             case facts.Cloned(build=build):
                 return replace(self, position=Position(build, key=PRISTINE), builds=self.builds | {build})
-            case facts.Started(build=build, stamp=stamp):
-                return replace(self, position=Position(build, stamp), builds=self.builds | {build})
+            case facts.Started(build=build, stamp=stamp, kept=kept):
+                return replace(self, position=Position(build, stamp, kept=kept), builds=self.builds | {build})
             case facts.Unsettled():
-                return self._moved(key=None, run=None, verdict=None, failure=None)
+                return self._moved(key=None, run=None, verdict=None, failure=None, prescription=None)
             case facts.Reached(key=key, run=run):
                 return self._moved(key=key, run=run)
             case facts.Touched():
@@ -75,17 +95,20 @@ class Ledger:
             case facts.Approved():
                 return replace(self, approval=fact)
             case facts.Destroyed():
-                return replace(self, position=Position(), ready=None, verdict=None, approval=None)
+                gone = replace(self, position=Position(), ready=None, verdict=None, approval=None)
+                return replace(gone, settled=None, withdrawn=None, attempt=None)
         assert_never(fact)
 
     def _moved(self, **changes: object) -> "Ledger":
         return replace(self, position=replace(self.position, **changes))  # type: ignore[arg-type]
 
     def _proven_by(self, verdict: Verdict) -> Ready | None:
-        """A verdict speaks for the ready snapshot, or against it, only if no hand came between the two."""
-        if self.ready and self.ready.run == verdict.run and not verdict.touched:
-            return self.ready.model_copy(update={"expectations": verdict.expectations if verdict.passed else None})
-        return self.ready
+        """A verdict speaks for the ready snapshot, or against it, only if no hand or wear came between the two."""
+        ready, met = self.ready, verdict.expectations if verdict.passed else None
+        if not (ready and ready.holds(verdict.run)) or verdict.touched or verdict.routine or verdict.run.in_place:
+            return ready
+        news = {"expectations": met, "evidence": verdict.number if met else ready.evidence}
+        return ready if met == ready.expectations else ready.model_copy(update=news)
 
     def _after_a_failure(self) -> "Ledger":
         """A fresh start that has failed no longer bars the way back to the last good snapshot."""

@@ -10,7 +10,7 @@ from typing import Literal
 
 from reconciler import events, files, fixity
 from reconciler.drive.folder import Drive
-from reconciler.errors import Transient
+from reconciler.errors import Damaged, Transient
 from reconciler.fixity import Digests, Member, Tree
 
 
@@ -33,6 +33,16 @@ class Holding:
     def sha256(self) -> str:
         """Of a single file."""
         return self.tree.members[0].content
+
+    @classmethod
+    def recalled(cls, drive: Drive, place: str, origin: Path, is_folder: bool) -> "Holding":
+        """As it was taken in, whatever has become of its origin."""
+        inventory = drive.path / f"{place}.json"
+        try:
+            members = tuple(Member(*each) for each in json.loads(inventory.read_bytes())["members"])
+        except (FileNotFoundError, ValueError, TypeError, KeyError):
+            raise Damaged(f"{inventory}: is missing or damaged; restore it from a backup") from None
+        return cls("helpers" if place.startswith("helpers/") else "artwork", Tree(origin, is_folder, members))
 
     def copy_on(self, drive: Drive) -> Path:
         return drive.path / self.place

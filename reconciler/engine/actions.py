@@ -117,6 +117,27 @@ class Revert(Action):
 
 
 @dataclass(frozen=True)
+class ColdBoot(Revert):
+    """From a snapshot's disks, without its memory."""
+
+    kind = "cold-boot"
+
+    @property
+    def subject(self) -> str:
+        return f"from the disks of {self.snapshot.name}"
+
+
+@dataclass(frozen=True)
+class Relaunch(Action):
+    kind = "relaunch"
+
+
+@dataclass(frozen=True)
+class KeepData(Action):
+    kind = "keep-data"
+
+
+@dataclass(frozen=True)
 class Unpause(Action):
     kind = "unpause"
 

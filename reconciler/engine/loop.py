@@ -7,7 +7,7 @@ from reconciler import events
 from reconciler.deadline import pause
 from reconciler.drive import facts
 from reconciler.drive.folder import Applied
-from reconciler.engine import changes
+from reconciler.engine import changes, exhibits
 from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
 from reconciler.engine.observe import observe
@@ -54,6 +54,12 @@ def survey(site: Site, want: Desired, *, rebuild: bool = False) -> Survey:
     return Survey(want, have, plan(want, have))
 
 
+def held_back(site: Site, look: Survey) -> Desired | None:
+    """What a protected artwork is healed to while its manifest asks for something else."""
+    is_held = look.want.protected and look.plan.obstacles and not look.have.ledger.suspension
+    return exhibits.recall(site, look.want) if is_held else None
+
+
 def manifest_changes(look: Survey) -> tuple[Change, ...]:
     earlier = look.have.applied.manifest if look.have.applied else {}
     return changes.between(earlier, look.want.applied.manifest) if earlier else ()
@@ -66,16 +72,16 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
         try:
             pause(0)  # where Ctrl-C reaches this thread
             # An action may have made a hash known, and so may another command before we had the lock.
-            if outcome.done or not want.applied.same_as(site.drive.applied()):
+            if not want.is_exhibit and (outcome.done or not want.applied.same_as(site.drive.applied())):
                 want = desire(site, spec, upgrade=upgrade)
             look = outcome.last = survey(site, want, rebuild=rebuild)
             outcome.changes = outcome.changes or manifest_changes(look)
-            # An upgrade that fails leaves the old pins, and with them the way back to the last good snapshot.
-            _remember(site, look, only_its_place=bool(look.plan.obstacles or (upgrade and look.plan.actions)))
+            if not want.is_exhibit:
+                _remember(site, look, upgrade=upgrade)
             if not look.plan.actions:
                 return outcome
             if not begun:
-                _begin(site, want)
+                _begin(site, look)
                 begun = True
             if rebuild:
                 site.record("rebuild", "apply --rebuild", facts.Abandoned(below=look.have.ledger.first_usable_build))
@@ -90,9 +96,12 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
             return outcome
 
 
-def _begin(site: Site, want: Desired) -> None:
-    provenance = provenance_of(want)
-    site.record(f"apply {want.spec.path}", str(provenance), provenance)
+def _begin(site: Site, look: Survey) -> None:
+    want = look.want
+    is_healing = site.unattended and look.have.ledger.settled == want.revision
+    if not (is_healing or want.is_exhibit):
+        provenance = provenance_of(want).model_copy(update={"by_watcher": site.unattended})
+        site.record(f"apply {want.spec.path}", str(provenance), provenance)
     site.sweep()
 
 
@@ -111,17 +120,23 @@ def _take_first_action(site: Site, look: Survey, done: list[Action]) -> None:
         raise
 
 
-def _remember(site: Site, look: Survey, *, only_its_place: bool) -> None:
-    """Note the manifest and the pins on the drive."""
+def _remember(site: Site, look: Survey, *, upgrade: bool) -> None:
+    """Note the manifest and the pins on the drive and, once it has converged, that it has."""
     earlier, applied = look.have.applied, look.want.applied
     if earlier and earlier.path != applied.path and earlier.path.exists():
         events.emit("warning", site.name, f"it was last applied from {earlier.path}; this manifest takes its place")
-    if only_its_place:
+    # An upgrade that fails leaves the old pins, and with them the way back to the last good snapshot.
+    if look.plan.obstacles or (upgrade and look.plan.actions):
         applied = earlier.model_copy(update={"path": applied.path}) if earlier else Applied(path=applied.path)
     if not applied.same_as(earlier):
         site.drive.record(applied, look.want.spec.manifest.about)
         if applied.manifest and applied.manifest != (earlier and earlier.manifest):
             site.record("take up the manifest", "; ".join(map(str, manifest_changes(look))) or "a new artwork")
+    want, ledger = look.want, look.have.ledger
+    if not (look.plan.actions or look.plan.obstacles) and (ledger.settled != want.revision or ledger.withdrawn):
+        if want.gate and ledger.ready:
+            exhibits.store(site, want, ledger.ready.name)
+        site.record("converged", "", facts.Settled(revision=want.revision))
 
 
 def _look_after(error: ReconcileError, site: Site, want: Desired) -> Survey | None:

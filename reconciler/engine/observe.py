@@ -29,6 +29,7 @@ def observe_machine(site: Site) -> Observed:
         gateway=site.gateway.key(),
         started_by_hand=folder.witness.exists(),
         verdict_age=(datetime.now(UTC) - ledger.verdict.time).total_seconds() if ledger.verdict else 0,
+        saved_paths=newest.paths if (newest := site.drive.kept.newest()) else (),
     )
 
 
@@ -42,6 +43,8 @@ def _pulse(site: Site, want: Desired, have: Observed) -> Pulse:
     overlay, run, verdict = have.overlay(have.current_build), have.position.run, have.position.verdict
     agent = overlay and site.agent(overlay.build.blueprint)
     if not (overlay and agent and have.machine and have.machine.power == "running") or have.is_unaccounted_for:
+        return Pulse()
+    if have.position.prescription:  # so the patient need not be asked again
         return Pulse()
     try:
         if not (run and want.command):

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reconciler.catalog.goldens import Golden
-from reconciler.drive.facts import Verdict
+from reconciler.drive.facts import Ready, Verdict
 from reconciler.engine import actions, changes, retention
 from reconciler.engine.actions import Action
 from reconciler.engine.route import Route, choose, is_frozen, is_proven, lacks_gateway, ready_snapshot
 from reconciler.engine.state import Desired, Observed
-from reconciler.machine.values import DATA_LINK, foreign_domain
+from reconciler.machine.values import DATA_LINK, Snapshot, foreign_domain
 
 FRESH = 120
 """Seconds for which a pass still speaks for the machine that is about to be frozen."""
@@ -33,7 +33,7 @@ class Plan:
 def plan(want: Desired, have: Observed) -> Plan:
     if found := tuple(obstacles(want, have)):
         return Plan(obstacles=found)
-    if have.machine and have.machine.power in ("paused", "saved"):
+    if have.machine and have.machine.power in ("paused", "saved") and not have.position.prescription:
         return Plan((actions.Unpause(reason=f"the machine is {have.machine.power}; the rest is known once it runs"),))
     route = choose(want, have)
     return Plan(tuple(action for rule in RULES for action in rule(want, have, route)), route=route)
@@ -47,7 +47,9 @@ def obstacles(want: Desired, have: Observed) -> Iterator[str]:
     if have.machine and not have.machine.ours:
         yield foreign_domain(have.machine.name)
     ready = have.ledger.ready
-    if ready and ready.by_hand and ready.build >= have.ledger.first_usable_build and not ready_snapshot(want, have):
+    if ready and want.protected:
+        yield from protection(want, have, ready)
+    elif ready and ready.by_hand and ready.build >= have.ledger.first_usable_build and not ready_snapshot(want, have):
         yield (
             f"the snapshot {ready.name} was finished by hand, and either the manifest no longer describes it or it "
             "cannot be resumed; undo the edit, `rescue restore` and `freeze` it again, "
@@ -55,10 +57,22 @@ def obstacles(want: Desired, have: Observed) -> Iterator[str]:
         )
 
 
+def protection(want: Desired, have: Observed, ready: Ready) -> Iterator[str]:
+    way_out = "it is protected, and so is never rebuilt; remove `protect` if it should be"
+    if ready.build < have.ledger.first_usable_build:
+        yield f"a fresh start was asked for, but {way_out}"
+    elif ready.run.key != want.run_key or Snapshot.title_of(ready.name) != want.spec.manifest.snapshot:
+        yield f"the manifest or its files have drifted from the snapshot {ready.name}, but {way_out}"
+    elif not ready_snapshot(want, have):
+        yield f"the snapshot {ready.name} is gone or damaged, but {way_out}"
+
+
 def missing_capabilities(want: Desired) -> Iterator[str]:
     golden = want.spec.golden
     needs = [(each.id, each.capabilities()) for each in want.spec.treatments]
-    for who, capabilities in (*needs, ("the gate", want.gate.capabilities() if want.gate else set())):
+    needs.append(("the gate", want.gate.capabilities() if want.gate else set()))
+    needs.append(("artwork.keep", {"checksum"} if want.keep else set()))
+    for who, capabilities in needs:
         if missing := ", ".join(sorted(capabilities - golden.capabilities)):
             lack = f"the agent of {golden.id} lacks" if golden.agent else f"{golden.id} has no agent to offer"
             yield f"{who} needs the capability {missing}, which {lack}; choose another base, or another way"
@@ -100,11 +114,18 @@ def go_to_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Act
     if route.why_not_here is None:
         return
     state = None if have.current_build is None else "the machine's present state"
+    state = f"{state}, but for the visitor data" if state and have.position.kept else state
+    if route.cure == "relaunch":
+        if have.has_unsaved_work and have.position.verdict and not have.position.verdict.passed:
+            yield actions.Rescue(reason="the machine was touched by hand, and its work is about to be ended")
+        yield actions.Relaunch(reason=route.why_not_here, discards="what the work holds in memory")
+        return
     if have.has_unsaved_work:
         yield actions.Rescue(reason="the machine was touched by hand, and its state is about to be discarded")
         state = f"{state}, once it is rescued"
     if route.overlay and route.snapshot:
-        yield actions.Revert(route.overlay.build, route.snapshot, reason=route.why_not_here, discards=state)
+        kind = actions.ColdBoot if route.cure else actions.Revert
+        yield kind(route.overlay.build, route.snapshot, reason=route.why_not_here, discards=state)
     else:
         earlier = have.overlay(have.current_build)
         before, after = earlier and earlier.build.blueprint, want.blueprint
@@ -182,6 +203,12 @@ def launch(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
         yield actions.Launch(reason="the work has not been started")
 
 
+def keep_data(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    """A launch and a revert see to this themselves."""
+    if route.stays and route.run and have.is_on and not set(want.keep) <= set(have.position.kept):
+        yield actions.KeepData(reason="artwork.keep has a new path")
+
+
 def prove(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     if want.gate is None:
         return
@@ -215,6 +242,7 @@ RULES = (
     insert_discs,
     build_the_chain,
     launch,
+    keep_data,
     prove,
     tidy_up,
     power_off,

@@ -12,10 +12,7 @@ def provenance_of(want: Desired) -> Begun:
     root = spec.catalog.workspace
     if not (root / ".git").exists():
         return Begun()
-    match = want.gate and want.gate.screen.matches
-    used = [spec.path.resolve(), *spec.catalog.own_files(), *([match.frame] if match else ())]
-    built = {tool.file_name for tool in spec.helpers if tool.recipe}
-    used += (holding.tree.path.resolve() for holding in want.holdings if holding.name not in built)
+    used = want.files_used()
     try:
         import git  # refuses to be imported where git is not installed
     except ImportError:

@@ -4,7 +4,7 @@ A key covers the key before it, what its step does and the contents of the files
 It never covers prose, a path on the host or a time limit.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,17 +28,17 @@ from reconciler.manifest.spec import Spec, Treatment, entry_point, guest_path, h
 from reconciler.steps.task import Cargo, Task
 
 
-def resolve(spec: Spec, home: Home, earlier: Applied | None) -> Desired:
-    """`earlier` has the pins to keep to."""
+def resolve(spec: Spec, home: Home, earlier: Applied | None, known: Mapping[Path, Holding] | None = None) -> Desired:
+    """`earlier` has the pins to keep to. A source that is `known` is not read."""
     try:
-        return _Resolution(spec, home, Pins(spec, earlier)).desired()
+        return _Resolution(spec, home, Pins(spec, earlier), dict(known or {})).desired()
     except InvalidInput as error:
         raise InvalidInput(*(f"{spec.document.place_naming(each)}: {each}" for each in error.problems)) from None
 
 
 class _Resolution:
-    def __init__(self, spec: Spec, home: Home, pins: Pins) -> None:
-        self._spec, self._home, self._pins = spec, home, pins
+    def __init__(self, spec: Spec, home: Home, pins: Pins, sources: dict[Path, Holding]) -> None:
+        self._spec, self._home, self._pins, self._sources = spec, home, pins, sources
         self._artwork = spec.manifest.artwork
         self._obstacles: list[str] = []
         self._source = self._hold(self._artwork.source) if self._artwork.source else None
@@ -59,25 +59,30 @@ class _Resolution:
             command and (command.argv, command.cwd, command.env),
             self._source and self._source.tree.digest,
         )
-        wiring = Wiring(spec, self._home, self._hold)
+        wiring = Wiring(spec, self._home, self._hold, known=self._sources.keys())
+        match = spec.manifest.gate and spec.manifest.gate.screen.matches
+        frames = [self._hold(match.frame)] if match else []
+        on_cd = [holding for _, holding in (cd.contents if cd else ())]
         return Desired(
             spec=spec,
             applied=self._pins.applied(),
             blueprint=blueprint,
             stages=stages,
             run_key=fixity.key(_fold(launch, perform), wiring.key),
-            expectations=self._expectations(),
+            expectations=self._expectations(frames[0] if frames else None),
             checkpoint_budget=self._home.checkpoint_budget,
             command=command,
             perform=perform,
             diagnose=diagnose,
             cd=cd,
-            holdings=_distinct([*(holding for _, holding in (cd.contents if cd else ())), *carriers, *wiring.holdings]),
+            holdings=_distinct([*on_cd, *carriers, *wiring.holdings, *frames]),
             gateway=wiring.config(cd) if blueprint.nic else None,
             carriers=_distinct(carriers),
             final_discs=_final_discs(blueprint.slots, tasks),
             unbuilt=tuple(self._pins.unbuilt),
             obstacles=tuple(self._obstacles),
+            keep=tuple(self._keep()),
+            sources=self._sources,
         )
 
     def _blueprint(self) -> Blueprint:
@@ -150,6 +155,12 @@ class _Resolution:
         cwd = guest_path(golden, work, entry.cwd) if entry.cwd else default
         return Command(program.name, (str(program), *entry.args), str(cwd) if cwd else None, entry.env)
 
+    def _keep(self) -> Iterator[str]:
+        golden = self._spec.golden
+        for path in self._artwork.keep:
+            assert golden.agent
+            yield guest_path(golden, golden.agent.work_folder, path).as_posix()
+
     def _cd(self, tasks: list[Task]) -> Cd | None:
         contents = {"artwork": self._source} if self._source else {}
         contents |= {f"helpers/{id}": holding for id, holding in self._helpers.items()}
@@ -164,14 +175,14 @@ class _Resolution:
             raise InvalidInput(*refused[:100])
         return Cd(tuple(sorted(contents.items()))) if contents else None
 
-    def _expectations(self) -> str:
+    def _expectations(self, frame: Holding | None) -> str:
         gate = self._spec.manifest.gate
         if gate is None:
             return ""
         asked = gate.model_dump(
             mode="json", exclude_defaults=True, exclude={"signoff": True, "screen": {"matches": {"frame"}}}
         )
-        return fixity.key(asked, gate.screen.matches and self._home.digests.file(gate.screen.matches.frame))
+        return fixity.key(asked, frame and frame.sha256)
 
     def _helper(self, tool: Tool) -> Holding:
         store = Store.of_tools(self._home)
@@ -187,6 +198,11 @@ class _Resolution:
         return holding
 
     def _hold(self, path: Path) -> Holding:
+        if path not in self._sources:
+            self._sources[path] = self._read(path)
+        return self._sources[path]
+
+    def _read(self, path: Path) -> Holding:
         if any(own.is_relative_to(path) for own in (self._home.path, self._home.drives)):
             raise InvalidInput(f"{path}: holds reconcile's own home, which would copy itself; move one of them")
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reconciler.drive.facts import Ready, Run, Verdict
+from reconciler.drive.facts import Cure, Ready, Run, Verdict
 from reconciler.drive.ledger import PRISTINE
 from reconciler.engine.state import Desired, Observed
 from reconciler.machine.values import Overlay, Snapshot
@@ -22,6 +22,8 @@ class Route:
     run: Run | None = None
     verdict: Verdict | None = None
     """On that run as it is now, against today's expectations."""
+    cure: Cure | None = None
+    """Relaunch or cold-boot, where it takes one of those to get there."""
 
     @property
     def stays(self) -> bool:
@@ -35,11 +37,17 @@ def choose(want: Desired, have: Observed) -> Route:
     if why is None:
         links = 0 if position.key == PRISTINE else want.chain.index(str(position.key)) + 1
         return Route(None, have.overlay(position.build), None, links, position.run, _standing_verdict(want, have))
-    ready = ready_snapshot(want, have)
-    if ready and (ready.by_hand or not has_failed(want, have.ledger.verdict)):
+    ready, cure = ready_snapshot(want, have), position.prescription and position.prescription.cure
+    if cure == "relaunch" and can_relaunch(want, have):
+        return Route(why, have.overlay(position.build), None, len(want.chain), position.run, cure=cure)
+    if cure == "rebuild" and may_rebuild(want, have):
+        return Route(why)
+    if ready and (cure or ready.by_hand or want.protected or not has_failed(want, have.ledger.verdict)):
         overlay, snapshot = next(found for found in _snapshots(want, have) if found[1].name == ready.name)
-        return Route(why, overlay, snapshot, len(want.chain), ready.run)
-    checkpoints = [(o, s) for o, s in _snapshots(want, have) if s.role == "checkpoint" and s.key in want.chain]
+        cold = cure == "cold-boot" or ready.name in have.ledger.unloadable
+        return Route(why, overlay, snapshot, len(want.chain), ready.run, cure="cold-boot" if cold else None)
+    loadable = ((o, s) for o, s in _snapshots(want, have) if s.name not in have.ledger.unloadable)
+    checkpoints = [(o, s) for o, s in loadable if s.role == "checkpoint" and s.key in want.chain]
     if checkpoints:
         overlay, snapshot = max(checkpoints, key=lambda found: want.chain.index(found[1].key))
         return Route(why, overlay, snapshot, want.chain.index(snapshot.key) + 1)
@@ -47,16 +55,31 @@ def choose(want: Desired, have: Observed) -> Route:
 
 
 def ready_snapshot(want: Desired, have: Observed) -> Ready | None:
-    """The ready snapshot, if it can be resumed and holds the run that is wanted."""
+    """The ready snapshot, if it holds the run that is wanted and can be resumed. A protected one's disks will do."""
     ready = have.ledger.ready
     there = ready and any(snapshot.name == ready.name for _, snapshot in _snapshots(want, have))
-    return ready if ready and there and ready.run.key == want.run_key else None
+    usable = ready and there and (want.protected or ready.name not in have.ledger.unloadable)
+    return ready if ready and usable and ready.run.key == want.run_key else None
+
+
+def can_relaunch(want: Desired, have: Observed) -> bool:
+    """Whether it is only the work that ails, in a machine that is as it should be."""
+    ready, is_up = have.ledger.ready, have.machine is not None and have.machine.power == "running"
+    sound = is_up and not any(_objections_to_the_machine(want, have))
+    on_show = want.gate is None or (is_proven(want, have) and ready is not None and not ready.by_hand)
+    return bool(sound and on_show and want.command and have.position.run)
+
+
+def may_rebuild(want: Desired, have: Observed) -> bool:
+    """Whether the ready snapshot can be replaced unasked, with no person's work or word going with it."""
+    ready, approval = have.ledger.ready, have.ledger.approval
+    return not (ready and (want.protected or ready.by_hand or (approval and approval.snapshot == ready.name)))
 
 
 def is_frozen(want: Desired, have: Observed, run: Run | None) -> bool:
     """Whether the ready snapshot holds this run, under the name that is wanted."""
     ready = ready_snapshot(want, have)
-    return ready is not None and ready.run == run and Snapshot.title_of(ready.name) == want.spec.manifest.snapshot
+    return ready is not None and ready.holds(run) and Snapshot.title_of(ready.name) == want.spec.manifest.snapshot
 
 
 def is_proven(want: Desired, have: Observed) -> bool:
@@ -83,6 +106,22 @@ def is_usable(want: Desired, have: Observed, overlay: Overlay | None) -> bool:
 
 def _objections(want: Desired, have: Observed) -> Iterator[str]:
     """Why the machine cannot go on from where it is. Only the first is used, so each may rely on those above."""
+    position = have.position
+    if position.prescription:
+        yield position.prescription.reason
+    yield from _objections_to_the_machine(want, have)
+    if position.key == PRISTINE:
+        return
+    if position.verdict and has_failed(want, position.verdict):
+        yield f"the last gate failed: {'; '.join(position.verdict.reasons)}"
+    # A run that was never judged goes to the gate even when dead: it is the gate that says why.
+    if have.pulse.trouble and (position.verdict or want.gate is None or is_frozen(want, have, position.run)):
+        yield have.pulse.trouble
+    if have.is_on and have.touched and not _is_finished(want, have):
+        yield "the machine was touched by hand, so nothing can be built or proven on it"
+
+
+def _objections_to_the_machine(want: Desired, have: Observed) -> Iterator[str]:
     position, machine, overlay = have.position, have.machine, have.overlay(have.current_build)
     if overlay is None:
         yield "no overlay exists" if have.current_build is None else "the overlay is gone or damaged"
@@ -101,25 +140,25 @@ def _objections(want: Desired, have: Observed) -> Iterator[str]:
         yield "a technique, a helper or the work's files have changed"
     if position.run and position.run.key != want.run_key:
         yield "the entry, the source or a perform step has changed"
-    if has_failed(want, position.verdict):
-        yield "the last gate failed"
     ready = ready_snapshot(want, have)
-    if ready and ready.by_hand and position.run != ready.run:
-        yield "the ready snapshot was finished by hand"
-    finished = position.run is not None and (want.gate is None or is_proven(want, have))
+    if ready and (ready.by_hand or want.protected) and not ready.holds(position.run):
+        yield f"the ready snapshot {'was finished by hand' if ready.by_hand else 'is protected'}"
+    if position.run and position.run.in_place and not _is_finished(want, have):
+        yield "the work was relaunched in a machine that had been on show, so nothing can be proven on it"
     if machine is None or machine.live is None:
-        if not (want.stopped and finished and (want.gate is None or _standing_verdict(want, have))):
+        if not (want.stopped and _is_finished(want, have) and (want.gate is None or _standing_verdict(want, have))):
             yield "the domain is gone" if machine is None else "the machine is powered off"
         return
     if not machine.live.runs_as(overlay.definition):
         yield "the running machine's hardware was changed in libvirt"
     if have.pulse.silence:
         yield have.pulse.silence
-    # A run that was never judged goes to the gate even when dead: it is the gate that says why.
-    if have.pulse.trouble and (position.verdict or want.gate is None or is_frozen(want, have, position.run)):
-        yield have.pulse.trouble
-    if have.touched and not finished:
-        yield "the machine was touched by hand, so nothing can be built or proven on it"
+    if position.run and (lacking := have.lacks(want.keep)):
+        yield f"the machine lacks the visitor data in {', '.join(lacking)}"
+
+
+def _is_finished(want: Desired, have: Observed) -> bool:
+    return have.position.run is not None and (want.gate is None or is_proven(want, have))
 
 
 def _standing_verdict(want: Desired, have: Observed) -> Verdict | None:
@@ -136,4 +175,4 @@ def _concerns(want: Desired, verdict: Verdict) -> bool:
 def _snapshots(want: Desired, have: Observed) -> Iterator[tuple[Overlay, Snapshot]]:
     for overlay in reversed(have.overlays):
         if is_usable(want, have, overlay):
-            yield from ((overlay, each) for each in overlay.snapshots if each.name not in have.ledger.unloadable)
+            yield from ((overlay, each) for each in overlay.snapshots)

@@ -10,6 +10,7 @@ from reconciler.drive.facts import Fact, Run
 from reconciler.drive.folder import Drive
 from reconciler.guest.agent import PATIENCE, Agent
 from reconciler.guest.replies import RunStatus
+from reconciler.guest.wire import Line
 from reconciler.home import Home
 from reconciler.machine.console import Console
 from reconciler.machine.domain import Domain
@@ -25,6 +26,7 @@ class Site:
     name: str
     by: str
     """Who the journal names."""
+    unattended: bool = False
 
     @property
     def home(self) -> Home:
@@ -54,14 +56,12 @@ class Site:
     def sweep(self) -> None:
         """Remove what killed commands left half written. Only for whoever holds the lock alone."""
         machine = (self.folder.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "*/snapshots/"))
-        drive = (
-            self.drive.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "evidence/*/", "work/before/")
-        )
+        drive = (self.drive.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "evidence/*/", "work/*/"))
         for path in [*chain(*machine, *drive)]:
             files.remove(path)
 
     def agent(self, blueprint: Blueprint) -> Agent | None:
-        return Agent(tuple(map(self.folder.lane, range(blueprint.lanes)))) if blueprint.lanes else None
+        return Agent(Line(tuple(map(self.folder.lane, range(blueprint.lanes))))) if blueprint.lanes else None
 
     def console(self, pointer: Pointer) -> Console:
         return Console(self.domain, pointer)

@@ -1,9 +1,13 @@
 """The two values that a plan is made from: what is desired, and what was observed."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
+from reconciler import fixity
 from reconciler.catalog.goldens import Golden
 from reconciler.catalog.tools import Tool
+from reconciler.drive import kept
 from reconciler.drive.cd import Cd
 from reconciler.drive.folder import Applied
 from reconciler.drive.ledger import Ledger, Position
@@ -59,6 +63,12 @@ class Desired:
     gateway: Config | None = None
     unbuilt: tuple[Golden | Tool, ...] = ()
     obstacles: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    """The paths of the visitor data, in the guest's terms."""
+    sources: dict[Path, Holding] = field(default_factory=dict)
+    """Each file or folder of the user's that was read."""
+    is_exhibit: bool = False
+    """Whether this is what the ready snapshot was built from, recalled from the drive, and not the manifest."""
 
     @property
     def name(self) -> str:
@@ -71,6 +81,21 @@ class Desired:
     @property
     def stopped(self) -> bool:
         return self.spec.manifest.machine.power == "stopped"
+
+    @property
+    def protected(self) -> bool:
+        return self.spec.manifest.protect
+
+    def files_used(self) -> list[Path]:
+        """Every file and folder of the user's that it was made from."""
+        helpers = (tool.file for tool in self.spec.helpers if tool.file)
+        return [path.resolve() for path in (self.spec.path, *self.spec.catalog.own_files(), *self.sources, *helpers)]
+
+    @cached_property
+    def revision(self) -> str:
+        """Unlike a key, this changes with any edit at all that could make a difference."""
+        steps, holdings = [step.essence() for step in self.spec.steps()], [each.place for each in self.holdings]
+        return fixity.key(self.run_key, self.expectations, self.applied.manifest, steps, holdings)
 
     @property
     def chain(self) -> tuple[str, ...]:
@@ -107,6 +132,8 @@ class Observed:
     """The key of the config that it is running with."""
     pulse: Pulse = Pulse()
     verdict_age: float = 0
+    saved_paths: tuple[str, ...] = ()
+    """Those under which the drive has visitor data."""
 
     @property
     def position(self) -> Position:
@@ -139,6 +166,10 @@ class Observed:
         unsaved = self.is_unaccounted_for or (self.position.touched and self.position.rescue is None)
         build = self.current_build
         return unsaved and build is not None and (build in self.with_disk or self.is_on)
+
+    def lacks(self, keep: tuple[str, ...]) -> tuple[str, ...]:
+        """Where the drive has visitor data that has not been put back into the machine."""
+        return tuple(path for path in kept.overlap(keep, self.saved_paths) if not kept.covers(self.position.kept, path))
 
     @property
     def next_build(self) -> int:

@@ -1,6 +1,6 @@
 """The network's part of what is desired: routes and plugins, pointed at the drive's own copies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from pathlib import Path
 
 from reconciler import fixity
@@ -17,11 +17,12 @@ from reconciler.network.config import Config
 
 
 class Wiring:
-    def __init__(self, spec: Spec, home: Home, hold: Callable[[Path], Holding]) -> None:
+    def __init__(self, spec: Spec, home: Home, hold: Callable[[Path], Holding], known: Set[Path]) -> None:
         self._spec, self._home, self._drive = spec, home, Drive.of(home, spec.name)
         self._routes = [route for treatment in spec.treatments for route in treatment.routes]
         paths = [path for route in self._routes if route.archive for path in route.archive.files]
-        if unsound := [f"{path}: {problem}" for path in paths if (problem := formats.problem_with(path))]:
+        unchecked = (path for path in paths if path not in known)
+        if unsound := [f"{path}: {problem}" for path in unchecked if (problem := formats.problem_with(path))]:
             raise InvalidInput(*(f"{each}; name a WARC, ARC or WACZ file, or a folder" for each in unsound))
         self._held = {path: hold(path) for path in (*paths, *(plugin.folder for plugin in spec.plugins))}
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -30,14 +29,14 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 @dataclass(frozen=True)
 class Agent:
-    lanes: tuple[Path, ...]
+    line: wire.Line
 
     def tell(self, method: str, *, timeout: float = PATIENCE, **params: object) -> None:
-        wire.call(self.lanes, method, params, timeout)
+        self.line.call(method, params, timeout)
 
     def ask(self, shape: type[T] | Any, method: str, *, timeout: float = PATIENCE, **params: object) -> T:
         try:
-            result: T = _adapter(shape).validate_python(wire.call(self.lanes, method, params, timeout))
+            result: T = _adapter(shape).validate_python(self.line.call(method, params, timeout))
         except ValidationError:
             raise GuestError(f"the agent's answer to {method} makes no sense; is it a reconcile agent?") from None
         return result
@@ -133,6 +132,10 @@ class Agent:
                 yield data
             if len(data) < CHUNK:
                 return
+
+    def checksum(self, path: str, size: int) -> int:
+        """The CRC-32 of the start of a file."""
+        return self.ask(int, "checksum", path=path, size=size, timeout=PATIENCE + size / 1e6)
 
     def write(self, path: str, data: bytes, *, append: bool = False) -> None:
         for offset in range(0, len(data) or 1, CHUNK):

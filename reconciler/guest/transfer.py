@@ -31,13 +31,17 @@ def _push(agent: Agent, source: Path, target: str, depth: int) -> None:
     if not source.is_file():
         raise InvalidInput(f"{source}: is neither a file nor a folder; leave it out")
     partial = f"{target.rpartition('/')[0] or '.'}/{files.PARTIAL}push" if "/" in target[1:] else f"{target}.partial"
-    agent.write(partial, b"")
-    with source.open("rb") as file:
-        while data := file.read(CHUNK):
-            agent.write(partial, data, append=True)
+    push_file(agent, source, partial)
     info = source.stat()
     agent.tell("set_attributes", path=partial, modified=int(info.st_mtime), mode=info.st_mode & 0o777)
     agent.tell("move", source=partial, target=target)
+
+
+def push_file(agent: Agent, source: Path, target: str) -> None:
+    with source.open("rb") as file:
+        agent.write(target, file.read(CHUNK))
+        while data := file.read(CHUNK):
+            agent.write(target, data, append=True)
 
 
 def pull(agent: Agent, artwork: str, source: str, target: Path, *, replace: bool = False) -> Path:
@@ -47,7 +51,7 @@ def pull(agent: Agent, artwork: str, source: str, target: Path, *, replace: bool
     if info is None:
         raise GuestError(f"the guest has no {source}; check the path with `reconcile guest exec {artwork} -- ls`")
     if target.is_dir():
-        target /= _confined(source.replace("\\", "/").rpartition("/")[2])
+        target /= confined(source.replace("\\", "/").rpartition("/")[2])
     if os.path.lexists(target) and not (replace and not target.is_dir()):
         cure = "name another place" + ("" if target.is_dir() else ", or give --force to replace it")
         raise InvalidInput(f"{target}: already exists; {cure}")
@@ -65,22 +69,33 @@ def _pull(agent: Agent, artwork: str, source: str, info: FileInfo, target: Path,
         target.mkdir()
         for child in agent.list_files(source):
             if child.kind in ("file", "folder"):
-                _pull(agent, artwork, f"{source}/{child.name}", child, target / _confined(child.name), depth + 1)
+                _pull(agent, artwork, f"{source}/{child.name}", child, target / confined(child.name), depth + 1)
             else:
                 events.emit("warning", artwork, f"left out {source}/{child.name}, which is a link or a device")
+        _set_date(target, info)
     else:
-        room = shutil.disk_usage(target.parent).free // 2
-        with target.open("xb") as file:
-            for data in agent.read(source):
-                if file.tell() + len(data) > room:
-                    raise GuestError(f"{source} would take more than half of the free space here; free some")
-                file.write(data)
-        target.chmod(0o755 if info.mode & 0o100 and info.kind == "file" else 0o644)
+        pull_file(agent, source, info, target)
+
+
+def pull_file(agent: Agent, source: str, info: FileInfo, target: Path) -> int:
+    """To a name that is free. Returns its size."""
+    room, size = shutil.disk_usage(target.parent).free // 2, 0
+    with target.open("xb") as file:
+        for data in agent.read(source):
+            if size + len(data) > room:
+                raise GuestError(f"{source} would take more than half of the free space here; free some")
+            size += file.write(data)
+    target.chmod(0o755 if info.mode & 0o100 and info.kind == "file" else 0o644)
+    _set_date(target, info)
+    return size
+
+
+def _set_date(target: Path, info: FileInfo) -> None:
     date = min(max(info.modified, 0), 2**33)
     os.utime(target, (date, date))
 
 
-def _confined(name: str) -> str:
+def confined(name: str) -> str:
     if name in ("", ".", "..") or "/" in name or "\0" in name:
         raise GuestError(f'"{name}" cannot be the name of a file here; pull to a name that does not exist yet')
     return name

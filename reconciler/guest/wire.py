@@ -6,6 +6,7 @@ import selectors
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,17 @@ class Silent(GuestError):
     """The agent did not answer."""
 
 
-def call(lanes: Sequence[Path], method: str, params: dict[str, Any], timeout: float) -> Any:
+@dataclass(frozen=True)
+class Line:
+    """The way to one agent."""
+
+    lanes: tuple[Path, ...]
+
+    def call(self, method: str, params: dict[str, Any], timeout: float) -> Any:
+        return _call(self.lanes, method, params, timeout)
+
+
+def _call(lanes: Sequence[Path], method: str, params: dict[str, Any], timeout: float) -> Any:
     id = secrets.token_hex(8)
     # The first newline ends any half of an older request that is still in the channel.
     request = b"\n" + json.dumps({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).encode() + b"\n"

@@ -30,6 +30,11 @@ def has_ever_run(home: Home) -> bool:
     return (home.path / "libvirt").exists()
 
 
+def logs(home: Home, domain: str) -> tuple[Path, Path]:
+    """The daemon's, and QEMU's for one domain. Both are written by appending, so they can be cut short."""
+    return home.path / "libvirt" / "daemon.log", home.path / "libvirt/cache/libvirt/qemu/log" / f"{domain}.log"
+
+
 def ensure_running(home: Home) -> None:
     root = make_short_path(home)
     if _listens(home):
@@ -69,7 +74,8 @@ def _start(root: Path, log: Path) -> None:
         "XDG_CONFIG_HOME": str(root / "c"),
         "XDG_CACHE_HOME": str(root / "cache"),
     }
-    with log.open("wb") as output:
+    log.write_bytes(b"")
+    with log.open("ab") as output:
         subprocess.run(
             [sys.executable, "-I", "-S", keeper.__file__, *command],
             stdin=subprocess.DEVNULL,

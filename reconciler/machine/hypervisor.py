@@ -1,8 +1,8 @@
 """The connection to libvirt, and its errors in our terms."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
@@ -53,6 +53,7 @@ class Hypervisor:
         self.uri = daemon.uri(home)
         self._connection: libvirt.virConnect | None = None
         self._lock = threading.Lock()
+        self._listener: Callable[[str | None], None] | None = None
         parts = urlsplit(self.uri)
         if parts.scheme not in ("qemu", "qemu+unix") or parts.netloc or parts.path != "/session":
             raise InvalidInput(
@@ -69,8 +70,31 @@ class Hypervisor:
             if self._connection is None or not self._connection.isAlive():
                 (make_short_path if self.home.libvirt_uri else daemon.ensure_running)(self.home)
                 _start_event_loop()
-                self._connection = libvirt.open(self.uri)
+                self._close()
+                self._connection = self._subscribed(libvirt.open(self.uri))
             return self._connection
+
+    def on_change(self, listener: Callable[[str | None], None]) -> None:
+        """Before the first use. It is told the name of a domain that starts, stops or is redefined; or, when the
+        daemon has gone, nothing. It must return at once."""
+        self._listener = listener
+
+    def _subscribed(self, connection: libvirt.virConnect) -> libvirt.virConnect:
+        if listener := self._listener:
+            kind = libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE
+            connection.domainEventRegisterAny(None, kind, lambda _, domain, *__: listener(domain.name()), None)
+            connection.registerCloseCallback(lambda *_: listener(None), None)
+        return connection
+
+    def _close(self) -> None:
+        """A callback would keep a dead connection, and its descriptors, for ever."""
+        if self._connection and self._listener:
+            with suppress(libvirt.libvirtError):
+                self._connection.unregisterCloseCallback()
+            for subscription in list(self._connection.domainEventCallbackID):
+                with suppress(libvirt.libvirtError):
+                    self._connection.domainEventDeregisterAny(subscription)
+        self._connection = None
 
     def versions(self) -> dict[str, str]:
         with asking("tell its version"):

@@ -84,6 +84,13 @@ def clone(
     return build
 
 
+def roll_back(folder: MachineFolder, number: int, snapshot: str) -> None:
+    """Put the disks of a machine that is off back as a snapshot has them."""
+    for disk in folder.build(number).glob("*.qcow2"):
+        if snapshot in (qcow.snapshots(disk) or ()):
+            qcow.apply_snapshot(disk, snapshot)
+
+
 def save_build(path: Path, build: Build) -> None:
     files.write_text(path / "build.json", build.model_dump_json(indent=2))
 

@@ -1,9 +1,11 @@
 """Copy-on-write disks, through qemu-img."""
 
 import json
+import time
+from functools import lru_cache
 from pathlib import Path
 
-from reconciler import programs
+from reconciler import fixity, programs
 from reconciler.errors import HostError
 
 
@@ -14,14 +16,37 @@ def create_overlay(path: Path, backing: str, backing_format: str, size: int | No
 
 def snapshots(path: Path) -> dict[str, int] | None:
     """The disk's own list, with the memory that each holds; libvirt's can differ. Nothing, for a broken disk."""
+    try:
+        info = path.stat()
+    except FileNotFoundError:
+        return None
+    # A disk that is at rest is not asked again, which is most of what watching an idle machine would cost.
+    is_settled = time.time_ns() - info.st_ctime_ns > fixity.SETTLED_NS
+    try:
+        return (_listed if is_settled else _listed.__wrapped__)(path, (info.st_ino, info.st_size, info.st_ctime_ns))
+    except _Broken:
+        return None
+
+
+class _Broken(Exception):
+    pass
+
+
+@lru_cache(maxsize=1024)
+def _listed(path: Path, stamp: object) -> dict[str, int]:
     programs.find("qemu-img")
     try:
         info = json.loads(programs.run("qemu-img", "info", "--force-share", "--output=json", "-f", "qcow2", path))
     except HostError:
-        return None
+        raise _Broken from None
     if info["format-specific"]["data"].get("corrupt"):
-        return None
+        raise _Broken
     return {each["name"]: each["vm-state-size"] for each in info.get("snapshots", ())}
+
+
+def apply_snapshot(path: Path, name: str) -> None:
+    """For a disk that no guest has open."""
+    programs.run("qemu-img", "snapshot", "-a", name, path)
 
 
 def delete_snapshot(path: Path, name: str) -> None:

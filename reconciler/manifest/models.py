@@ -71,6 +71,7 @@ class Artwork(Model):
     source: ExistingPath | None = Field(None, description="A folder or a file. It rides the data-link CD.")
     entry: Entry | None = Field(None, description="What to launch, from a writable copy in the guest.")
     media: tuple[Medium, ...] = Field((), description="Original carriers, attached as themselves.")
+    keep: Several[Phrase] = Field((), description="Visitor data in the guest, which outlives every revert and rebuild.")
 
 
 class Helper(Model):
@@ -110,6 +111,7 @@ class Manifest(Model):
     techniques: Several[Use] = ()
     gate: Gate | None = Field(None, description="What a healthy run looks like.")
     snapshot: Name = Field("ready", description="The name to freeze the machine under once the gate passes.")
+    protect: bool = Field(False, description="Once it has a ready snapshot, heal to that and never rebuild.")
 
     @property
     def parts(self) -> set[Part]:

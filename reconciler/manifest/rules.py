@@ -9,7 +9,7 @@ from reconciler.document.checking import Problem
 from reconciler.errors import suggest
 from reconciler.manifest.expectations import Network
 from reconciler.manifest.models import Manifest
-from reconciler.manifest.spec import guest_path
+from reconciler.manifest.spec import entry_point, guest_path
 
 Rule = Callable[[Manifest, Golden], Iterator[Problem]]
 
@@ -30,6 +30,21 @@ def entry_can_be_launched(manifest: Manifest, golden: Golden) -> Iterator[Proble
     elif not (os.path.isfile(source / path.as_posix()) if source.is_dir() else str(path) == source.name):  # noqa: PTH113
         names = [each.name for each in source.iterdir()] if source.is_dir() else [source.name]
         yield Problem(at, f'artwork.entry "{entry.path}" is not a file in {source}; {suggest(entry.path, names)}')
+
+
+def data_can_be_kept(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
+    for index, written in enumerate(manifest.artwork.keep):
+        at = ("artwork", "keep", index)
+        if not golden.agent:
+            yield Problem(at, f"artwork.keep needs an agent to fetch the data, and {golden.id} has none; remove it")
+            return
+        path, work = (guest_path(golden, golden.agent.work_folder, *more) for more in ([written], []))
+        entry = manifest.artwork.entry and entry_point(golden, manifest.artwork.entry)
+        if ".." in path.parts or "*" in written:
+            yield Problem(at, f'artwork.keep has "{written}"; name a file or a folder, with no ".." and no "*"')
+        elif work.is_relative_to(path) or (entry and entry.is_relative_to(path)):
+            cause = "holds the work itself, so an old copy would undo every edit"
+            yield Problem(at, f'artwork.keep "{written}" {cause}; name only the files or folders that it writes')
 
 
 def media_fit_the_machine(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
@@ -65,6 +80,7 @@ def gate_can_be_checked(manifest: Manifest, golden: Golden) -> Iterator[Problem]
 
 RULES: dict[Rule, set[str]] = {
     entry_can_be_launched: {"artwork"},
+    data_can_be_kept: {"artwork"},
     media_fit_the_machine: {"artwork", "machine"},
     gate_can_be_checked: {"artwork", "machine", "gate"},
 }

@@ -6,7 +6,6 @@ from typing import Self
 
 from reconciler import fixity
 from reconciler.errors import InvalidInput
-from reconciler.manifest.models import Manifest
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,11 @@ class Selection:
         terms = () if selector is None else tuple(map(_term, selector.split(",")))
         return cls(terms, int(match[1]), int(match[2]))
 
-    def has_labels_of(self, manifest: Manifest) -> bool:
-        return all(term.holds_for(manifest.labels) for term in self.terms)
+    def has(self, name: str, labels: dict[str, str]) -> bool:
+        return self.has_labels(labels) and self.has_in_shard(name)
+
+    def has_labels(self, labels: dict[str, str]) -> bool:
+        return all(term.holds_for(labels) for term in self.terms)
 
     def has_in_shard(self, name: str) -> bool:
         """By the name alone, so that adding an artwork moves no other to another host."""

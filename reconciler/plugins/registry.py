@@ -120,9 +120,9 @@ class Registry:
         self._offers.shutdown.append(hook)
 
     def register_pre_restart_hook(self, hook: Callable[[str], bool | None]) -> None:
-        """Run, with the reason, before a running machine is reverted. False vetoes a resume of the ready snapshot."""
+        """Run, with the reason, before a running work is restarted. False vetoes a cure, but never an edit."""
         self._offers.pre_restart.append(hook)
 
     def register_post_restart_hook(self, hook: Hook) -> None:
-        """Run once the machine is back after a revert."""
+        """Run once the machine is back after a restart."""
         self._offers.post_restart.append(hook)

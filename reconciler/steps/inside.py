@@ -13,7 +13,8 @@ from reconciler.steps.task import Cargo
 
 def run(bench: Bench, verb: steps.Run) -> str:
     if verb.background:
-        status = bench.agent.launch(secrets.token_hex(8), verb.argv, verb.cwd, verb.env)
+        # Named after the work's run, it ends with that.
+        status = bench.agent.launch(f"{bench.run or 'prepare'}.{secrets.token_hex(8)}", verb.argv, verb.cwd, verb.env)
         if not status.spawned:
             raise StepFailed(status.ending(verb.argv[0]))
         return ""

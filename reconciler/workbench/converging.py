@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from reconciler import deadline
 from reconciler.document.fields import Value
 from reconciler.engine import planner
-from reconciler.engine.loop import converge, survey
+from reconciler.engine.loop import Survey, converge, held_back, survey
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired
 from reconciler.errors import InvalidInput, ReconcileError, explained
@@ -51,7 +52,7 @@ def plan(
     wanted = {want.name: want for want in session.load(paths, upgrade=upgrade, selection=selection)}
 
     def one(site: Site) -> ArtworkReport:
-        return reports.of_survey(site, survey(site, wanted[site.name], rebuild=rebuild))
+        return _outlook(site, survey(site, wanted[site.name], rebuild=rebuild))
 
     return _for_each([session.site(name) for name in wanted], one, LOOKING_JOBS)
 
@@ -70,7 +71,12 @@ def apply(
 
     def one(site: Site) -> ArtworkReport:
         with site.drive.locked():
-            return reports.of_outcome(site, converge(site, wanted[site.name], upgrade=upgrade, rebuild=rebuild))
+            outcome = converge(site, wanted[site.name], upgrade=upgrade, rebuild=rebuild)
+            if outcome.last and (exhibit := held_back(site, outcome.last)):
+                healing = converge(site, exhibit)
+                last = survey(site, outcome.last.want, rebuild=rebuild)
+                outcome = replace(outcome, done=healing.done, error=healing.error, last=last)
+            return reports.of_outcome(site, outcome)
 
     return _for_each([session.site(name) for name in wanted], one, jobs)
 
@@ -80,11 +86,17 @@ def status(session: Session, names: Sequence[str]) -> Report:
 
     def one(site: Site) -> ArtworkReport:
         try:
-            return reports.of_survey(site, survey(site, session.desired_for(site)))
+            return _outlook(site, survey(site, session.desired_for(site)))
         except InvalidInput as error:  # the command was sound; it is the artwork that is stuck
             return reports.of_error(site, error).model_copy(update={"error_code": 1})
 
     return _for_each([session.known(name) for name in names or session.names()], one, LOOKING_JOBS)
+
+
+def _outlook(site: Site, look: Survey) -> ArtworkReport:
+    if exhibit := held_back(site, look):
+        look = replace(look, plan=replace(look.plan, actions=survey(site, exhibit).plan.actions))
+    return reports.of_survey(site, look)
 
 
 def _for_each(sites: list[Site], work: Callable[[Site], ArtworkReport], jobs: int) -> Report:

@@ -66,6 +66,7 @@ def freeze(session: Session, name: str, *, force: bool = False) -> Report:
         except GateFailed:
             report = reports.of_survey(site, survey(site, want))
             return Report(artworks=(report.model_copy(update={"error_code": GateFailed.exit_code}),))
+        have = observe(site, want)
         as_built = (have.position.key, have.position.run) == (want.chain[-1], run) and not have.touched
         # The overlay belongs to the host, and hand work must not be only there.
         rescue = None if as_built else saving.save_rescue(site, have, "the state that was frozen by hand", run)
@@ -75,8 +76,8 @@ def freeze(session: Session, name: str, *, force: bool = False) -> Report:
 
 def _refusals(want: Desired, have: Observed, force: bool) -> Iterator[str]:
     machine, position, overlay = have.machine, have.position, have.overlay(have.current_build)
-    if have.ledger.suspension:
-        yield f"it was {have.ledger.suspension}; `resume` it first"
+    if want.protected and have.ledger.ready:
+        yield f"its snapshot is protected; remove `protect` from {want.spec.path} to replace it"
     if want.gate is None:
         yield f"only what has passed a gate is; add one to {want.spec.path}"
     if not (machine and machine.live and machine.power == "running"):
@@ -97,7 +98,7 @@ def _run_to_freeze(site: Site, want: Desired, have: Observed) -> facts.Run:
     """The launched run if it lives; else the work as a person has started it; else a new launch."""
     run, agent = have.position.run, site.agent(want.blueprint)
     if run and not have.pulse.trouble:
-        return run.model_copy(update={"key": want.run_key})
+        return run.model_copy(update={"key": want.run_key, "in_place": False})
     if not (agent and want.command and want.gate):
         return facts.Run(id=secrets.token_hex(8), key=want.run_key)
     name = want.gate.process or want.command.program

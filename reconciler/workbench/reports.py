@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Literal
 
 from reconciler.document.fields import Value
-from reconciler.drive.facts import Failed, Suggestion, Verdict
+from reconciler.drive.facts import Failed, Suggestion, Verdict, Withdrawn
+from reconciler.engine import healing
 from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
 from reconciler.engine.loop import Outcome, Survey, manifest_changes
 from reconciler.engine.route import has_failed, ready_snapshot
 from reconciler.engine.site import Site
-from reconciler.errors import GateFailed, InvalidInput, ReconcileError
+from reconciler.errors import GateFailed, InvalidInput, ReconcileError, problems_of
 
 State = Literal["converged", "drifted", "blocked", "failed", "suspended"]
 
@@ -52,6 +53,13 @@ class ArtworkReport(Value):
     error_code: int = 0
     """The exit code of the error that stopped the command for this artwork."""
 
+    @property
+    def why(self) -> tuple[str, ...]:
+        """It is not converged, in short."""
+        if self.problems or self.state == "converged":
+            return self.problems
+        return self.gate.reasons if self.state == "failed" else tuple(action.reason for action in self.actions[:1])
+
 
 class Report(Value):
     artworks: tuple[ArtworkReport, ...]
@@ -63,12 +71,13 @@ class Report(Value):
 
 def of_survey(site: Site, look: Survey) -> ArtworkReport:
     want, have, plan = look.want, look.have, look.plan
-    verdict, failure, unsigned = _verdict(look), _failure(look), _awaits_signoff(look)
+    verdict, unsigned, given_up = _verdict(look), _awaits_signoff(look), _given_up(look)
+    failure = _failure(look) or (None if verdict else _withdrawn(look))
     if have.ledger.suspension:
         state: State = "suspended"
     elif plan.obstacles or (unsigned and not plan.actions):
         state = "blocked"
-    elif failure or (verdict and not verdict.passed):
+    elif given_up or ((failure or (verdict and not verdict.passed)) and not _is_being_healed(look)):
         state = "failed"
     else:
         state = "drifted" if plan.actions else "converged"
@@ -83,7 +92,7 @@ def of_survey(site: Site, look: Survey) -> ArtworkReport:
         drive=site.drive.path,
         actions=_actions(plan.actions),
         gate=GateReport(promotable=not reasons, reasons=reasons, flaky=bool(verdict and verdict.flaky)),
-        problems=(*plan.obstacles, *([failure.problem] if failure else ()), *unsigned),
+        problems=tuple(dict.fromkeys([*plan.obstacles, *(failure.problems if failure else ()), *given_up, *unsigned])),
         changes=manifest_changes(look),
         power=have.machine.power if have.machine else None,
         touched=have.touched,
@@ -117,7 +126,7 @@ def of_error(site: Site, error: ReconcileError) -> ArtworkReport:
         state="blocked" if invalid else "failed",
         domain=site.domain.name,
         drive=site.drive.path,
-        problems=error.problems if isinstance(error, InvalidInput) else (str(error),),
+        problems=problems_of(error),
         error_code=error.exit_code,
     )
 
@@ -131,6 +140,34 @@ def _verdict(look: Survey) -> Verdict | None:
 def _failure(look: Survey) -> Failed | None:
     failure = look.have.position.failure
     return failure if failure and failure.run_key == look.want.run_key else None
+
+
+def _withdrawn(look: Survey) -> Withdrawn | None:
+    have, withdrawn = look.have, look.have.ledger.withdrawn
+    if not (withdrawn and withdrawn.revision == look.want.revision and look.plan.actions):
+        return None
+    ready, verdict = have.ledger.ready, have.position.verdict
+    is_back = ready and ready.holds(have.position.run) and verdict and verdict.passed and have.is_on
+    note = f"the edit is withdrawn, and {ready.name} is back on show" if ready and is_back else "the edit is withdrawn"
+    return withdrawn.model_copy(update={"problems": (*withdrawn.problems, f"{note}; edit it again, or `apply` it")})
+
+
+def _given_up(look: Survey) -> tuple[str, ...]:
+    """Why the watcher has stopped expecting a cure."""
+    attempt = healing.unsuccessful(look.want, look.have)
+    if not (attempt and attempt.count >= healing.PATIENCE and look.plan.actions):
+        return ()
+    return (
+        *attempt.problems,
+        f"{attempt.count} attempts have failed or not lasted; a watcher goes on, slowly",
+    )
+
+
+def _is_being_healed(look: Survey) -> bool:
+    """A work that was on show is not `failed` while the watcher has cures left."""
+    ledger = look.have.ledger
+    ails = (ledger.verdict and ledger.verdict.routine) or (ledger.attempt and ledger.attempt.problems)
+    return bool(ails and ledger.settled == look.want.revision)
 
 
 def _reasons(look: Survey, verdict: Verdict | None) -> tuple[str, ...]:

@@ -30,13 +30,14 @@ def _user() -> str:
 class Session:
     home: Home
     by: str = field(default_factory=_user)
+    unattended: bool = False
 
     @cached_property
     def hypervisor(self) -> Hypervisor:
         return Hypervisor(self.home)
 
     def site(self, name: str) -> Site:
-        return Site(self.hypervisor, name, self.by)
+        return Site(self.hypervisor, name, self.by, self.unattended)
 
     def names(self) -> list[str]:
         return [drive.name for drive in Drive.all_in(self.home)]
@@ -50,9 +51,9 @@ class Session:
 
     def load(self, paths: Iterable[Path], *, upgrade: bool = False, selection: Selection = EVERYTHING) -> list[Desired]:
         """What the manifests at `paths` ask for, or else every problem in all of them."""
-        loader = Loader(self.home.digests) if upgrade else Loader(self.home.digests, self._pinned)
+        loader = Loader(self.home.digests) if upgrade else self.loader()
         wanted, problems = [], list[str]()
-        labelled = [spec for spec in loader.load_all(paths) if selection.has_labels_of(spec.manifest)]
+        labelled = [spec for spec in loader.load_all(paths) if selection.has_labels(spec.manifest.labels)]
         if selection.terms and not labelled:
             raise InvalidInput("--selector matches no manifest's labels; check its spelling")
         for spec in (each for each in labelled if selection.has_in_shard(each.name)):
@@ -63,6 +64,10 @@ class Session:
         if problems:
             raise InvalidInput(*problems)
         return wanted
+
+    def loader(self) -> Loader:
+        """One that keeps to each artwork's pins."""
+        return Loader(self.home.digests, self._pinned)
 
     def desired_for(self, site: Site) -> Desired:
         """What an artwork's manifest asks for now. Its drive remembers where that is."""

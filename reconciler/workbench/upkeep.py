@@ -7,7 +7,7 @@ from reconciler.document.fields import Value
 from reconciler.drive import facts
 from reconciler.drive.folder import Drive, Rescue
 from reconciler.engine import retention
-from reconciler.engine.acts import connecting, power, saving
+from reconciler.engine.acts import connecting, keeping, saving, switching
 from reconciler.engine.observe import observe_machine
 from reconciler.engine.site import Site
 from reconciler.engine.state import Observed
@@ -43,10 +43,12 @@ def reset(session: Session, name: str) -> Discarded:
             or not all(h.sha256 in overlays.whole_discs(site.folder) for h in want.carriers)
         ):
             raise NotConverged(f"{name} lacks its golden or its media, so cannot be cloned; run `reconcile apply`")
+        if want.protected and site.drive.journal.ledger().ready:
+            raise NotConverged(f"{name} is protected, and so is never rebuilt; remove `protect` from {want.spec.path}")
         result = _make_way(site, "reset")
         have = observe_machine(site)
         site.record("reset", "", facts.Abandoned(below=have.next_build))
-        build = power.clone_afresh(site, want.blueprint, have, "reset")
+        build = switching.clone_afresh(site, want.blueprint, have, "reset")
         site.domain.define(build, build.discs)
         site.gateway.stop()
         return result
@@ -84,10 +86,10 @@ def restore(session: Session, name: str, number: int | None) -> Discarded:
             connecting.connect(site, Config.stored_in(site.gateway.config), "rescue restore")
         run = rescue.run if snapshot else None
         try:
-            power.start(site, build, build.discs, snapshot, "rescue restore")
+            switching.start(site, build, build.discs, snapshot, "rescue restore")
         except Unloadable as error:
             events.emit("warning", name, f"{error}; booting the rescue's disk instead")
-            power.start(site, build, build.discs, None, "its memory would not load")
+            switching.start(site, build, build.discs, None, "its memory would not load")
             run = None
         saved = facts.Rescued(rescue=rescue.number)
         site.record("restore done", "", facts.Reached(key=None, run=run), facts.Touched(), saved)
@@ -149,16 +151,17 @@ def _hashes_in_use(session: Session) -> set[str]:
 
 
 def _make_way(site: Site, why: str, *, every_build: bool = False) -> Discarded:
-    """Rescue whatever hands have left in the machine."""
+    """Rescue whatever hands have left in the machine, and save its visitor data."""
     have = observe_machine(site)
     _check_is_ours(have)
     if have.machine and have.machine.power == "saved" and have.has_unsaved_work:
-        power.wake(site)
+        switching.wake(site)
         have = observe_machine(site)
     rescued = saving.save_rescue(site, have, why, have.position.run) if have.has_unsaved_work else None
     for number in retention.others_work(have) if every_build else ():
         if not (rescued and number == have.current_build):
             rescued = saving.save_rescue(site, observe_machine(site), why, None, of=number)
+    keeping.collect(site, observe_machine(site), why)
     return Discarded(name=site.name, rescue=rescued)
 
 

@@ -43,3 +43,13 @@ def test_a_file_is_hashed_again_only_when_it_has_changed(tmp_path, monkeypatch):
     assert [fixity.Digests(tmp_path).file(image) for _ in range(2)] == ["one", "one"]
     image.write_text("three")
     assert (fixity.Digests(tmp_path).file(image), len(hashed)) == ("three", 2)
+
+
+def test_a_journal_that_is_kept_open_sees_what_is_added_and_that_it_was_replaced(journal):
+    assert not journal.ledger().position.touched
+    Journal(journal.path).write("someone", "a touch", "", facts.Touched())
+    assert journal.ledger().position.touched
+    journal.path.unlink()
+    for _ in range(9):
+        Journal(journal.path).write("someone", "a note")
+    assert not journal.ledger().position.touched

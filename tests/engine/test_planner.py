@@ -1,13 +1,13 @@
 """The planner as a table: what is observed in, actions out. `tests/vm` shows the same on real guests."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from reconciler.drive import facts
 from reconciler.drive.ledger import Ledger
-from reconciler.engine import actions, loop
+from reconciler.engine import actions, healing, loop
 from reconciler.engine.acts import ACTS
 from reconciler.engine.planner import plan
 from reconciler.engine.state import Observed, Pulse
@@ -77,6 +77,17 @@ class World:
 
     def touched(self):
         return self.record(facts.Touched())
+
+    def prescribed(self, cure):
+        return self.record(facts.Prescribed(cure=cure, reason="ill"))
+
+    def relaunched(self):
+        self.run = facts.Run(id="again", key=self.want.run_key, stands_for="r", in_place=True)
+        return self.record(facts.Unsettled(), facts.Reached(key=self.want.chain[-1], run=self.run))
+
+    def protected(self):
+        manifest = self.want.spec.manifest.model_copy(update={"protect": True})
+        return self.wants(spec=replace(self.want.spec, manifest=manifest))
 
     def by_hand(self):
         return self.record(facts.Frozen(ready=self.ready.model_copy(update={"rescue": 1})))
@@ -152,6 +163,34 @@ TABLE = {
         f"rescue, {REBUILD}",
     ),
     "rebuild asked for": (lambda w: w.record(facts.Abandoned(below=2)), REBUILD),
+    "a relaunch prescribed": (lambda w: w.prescribed("relaunch"), "relaunch, gate"),
+    "a relaunch of what hands may be in": (
+        lambda w: w.touched().gated("no", routine=True).prescribed("relaunch"),
+        "rescue, relaunch, gate",
+    ),
+    "a relaunch prescribed, and then off": (lambda w: w.prescribed("relaunch").off(), RESUME),
+    "a revert prescribed after a failed gate": (lambda w: w.gated("no").prescribed("revert"), RESUME),
+    "a revert prescribed while paused": (lambda w: w.machine(power="paused").prescribed("revert"), RESUME),
+    "a cold boot prescribed": (lambda w: w.prescribed("cold-boot"), "cold-boot, gate"),
+    "a rebuild prescribed": (lambda w: w.prescribed("rebuild"), REBUILD),
+    "a rebuild prescribed for hand work": (lambda w: w.by_hand().prescribed("rebuild"), RESUME),
+    "a relaunched run is never frozen": (lambda w: w.relaunched().gated(), ""),
+    "nor is it, with the snapshot gone": (lambda w: w.relaunched().gated().without("ready-1-1"), RELAUNCH),
+    "nor does it prove a new gate": (lambda w: w.relaunched().gated().wants(expectations="new"), RESUME),
+    "protected, and edited": (lambda w: w.protected().wants(run_key="new"), "blocked"),
+    "protected, gate edited": (lambda w: w.protected().wants(expectations="new"), "gate"),
+    "protected, gate failed": (lambda w: w.protected().gated("no"), RESUME),
+    "protected, snapshot gone": (lambda w: w.protected().without("ready-1-1"), "blocked"),
+    "protected, snapshot will not load": (
+        lambda w: w.protected().off().record(facts.Unloadable(snapshot="ready-1-1")),
+        "cold-boot, gate",
+    ),
+    "a path to keep is added": (lambda w: w.wants(keep=("/a",)), "keep-data"),
+    "the drive has newer visitor data": (lambda w: w.wants(keep=("/a",)).seen(saved_paths=("/a/b",)), RESUME),
+    "the machine has it": (
+        lambda w: w.wants(keep=("/a",)).seen(saved_paths=("/a",)).record(facts.Keeping(paths=("/a",))),
+        "",
+    ),
     "finished by hand, then edited": (lambda w: w.by_hand().wants(run_key="new"), "blocked"),
     "finished by hand, gate failed": (lambda w: w.by_hand().gated("no"), RESUME),
     "finished by hand, rebuild asked for": (lambda w: w.by_hand().record(facts.Abandoned(below=2)), REBUILD),
@@ -168,6 +207,41 @@ def test_the_plan_for(world, case):
 def test_the_last_checkpoint_and_then_the_first_are_kept_within_the_budget(world, budget, spent):
     found = plan(replace(world.want, checkpoint_budget=budget), world.have).actions
     assert [action.snapshots for action in found] == ([spent] if spent else [])
+
+
+LADDERS = {
+    "a dead work": (lambda w: w.seen(pulse=Pulse(trouble="dead")), ["relaunch", "revert", "cold-boot", "rebuild"]),
+    "a silent agent": (lambda w: w.seen(pulse=Pulse(silence="no")), ["revert", "cold-boot", "rebuild", "revert"]),
+    "hand work": (lambda w: w.by_hand().gated("no", routine=True), ["revert", "cold-boot"] * 2),
+    "a protected work": (lambda w: w.protected().off(), ["revert", "cold-boot"] * 2),
+    "a signed-off work": (
+        lambda w: w.record(facts.Approved(snapshot="ready-1-1", expectations="", by="a curator")).off(),
+        ["revert", "cold-boot"] * 2,
+    ),
+    "a machine that stays paused": (lambda w: w.machine(power="paused"), [None, "revert", "cold-boot", "rebuild"]),
+    "an ejected CD": (lambda w: w.machine(discs={}), [None] * 4),
+}
+
+
+def attempt(count, cure=None):
+    return facts.Attempted(revision="", ended=datetime.now(UTC), count=count, cure=cure, problems=("no",))
+
+
+@pytest.mark.parametrize("case", LADDERS)
+def test_the_cures_for(world, case):
+    spoil, expected = LADDERS[case]
+    spoil(world)
+    cures = []
+    for count in range(4):
+        earlier = attempt(count, cures[-1]) if count else None
+        cures.append(healing.next_cure(world.want, world.have, plan(world.want, world.have), earlier))
+    assert cures == expected
+
+
+@pytest.mark.parametrize(("count", "since", "wait"), [(1, 0, 5), (3, 8, 12), (9, 0, 900), (10**6, 1, 899), (3, -1, 0)])
+def test_back_off_doubles_up_to_its_cap_and_counts_from_the_end_of_an_attempt(count, since, wait):
+    earlier = attempt(count)
+    assert healing.BackOff(5, 900).remaining(earlier, earlier.ended + timedelta(seconds=since)) == wait
 
 
 def test_a_missing_capability_blocks_with_its_name(studio):

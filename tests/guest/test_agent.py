@@ -1,54 +1,17 @@
-"""The real agent and the real client, joined by a socket on the host."""
-
-import contextlib
 import json
-import socket
-import tempfile
-import threading
-from pathlib import Path
 
 import pytest
 
-from agentbox.linux.__main__ import make_agent
 from reconciler.catalog.shelves import Catalog
 from reconciler.deadline import Deadline
 from reconciler.drive import cd, names, originals
 from reconciler.fixity import Digests
 from reconciler.guest import transfer, wire
-from reconciler.guest.agent import Agent
 from reconciler.guest.wire import GuestError, Silent
 from reconciler.steps import inside
 from reconciler.steps.bench import Bench
 from reconciler.steps.task import Cargo
-
-
-@contextlib.contextmanager
-def serving(serve):
-    """A client whose one lane leads to `serve(connection)`."""
-
-    def accept():
-        with contextlib.suppress(OSError):
-            while True:
-                with listener.accept()[0] as connection, contextlib.suppress(ConnectionError):
-                    serve(connection)
-
-    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(f"{folder}/lane")
-        listener.listen()
-        threading.Thread(target=accept, daemon=True).start()
-        yield Agent((Path(folder, "lane"),))
-        listener.shutdown(socket.SHUT_RDWR)
-
-
-@pytest.fixture
-def box(tmp_path):
-    return make_agent(str(tmp_path / "state"))
-
-
-@pytest.fixture
-def agent(box):
-    with serving(lambda connection: box.serve(lambda: connection.recv(1 << 16), connection.sendall)) as agent:
-        yield agent
+from tests.guest.conftest import serving
 
 
 def test_the_catalog_lists_exactly_what_the_agent_offers(agent, tmp_path):

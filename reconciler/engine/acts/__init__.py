@@ -10,7 +10,7 @@ from typing import Any
 from reconciler import events
 from reconciler.deadline import Deadline
 from reconciler.engine import actions
-from reconciler.engine.acts import building, connecting, power, proving, saving, stocking
+from reconciler.engine.acts import building, connecting, keeping, power, proving, saving, stocking
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 
@@ -27,12 +27,15 @@ ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object
     actions.Define: power.define,
     actions.Boot: power.boot,
     actions.Revert: power.revert,
+    actions.ColdBoot: power.cold_boot,
     actions.Unpause: power.unpause,
     actions.PowerOff: power.power_off,
     actions.InsertCd: building.insert_cd,
     actions.Prepare: building.prepare,
     actions.Deliver: building.prepare,
     actions.Launch: building.launch,
+    actions.Relaunch: building.relaunch,
+    actions.KeepData: keeping.keep_data,
     actions.RunGate: proving.gate,
     actions.Rescue: saving.rescue,
     actions.Checkpoint: saving.checkpoint,

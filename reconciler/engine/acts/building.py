@@ -11,6 +11,7 @@ from reconciler.drive import facts
 from reconciler.drive.cd import LABEL_FILE
 from reconciler.drive.traffic import Tally
 from reconciler.engine import actions
+from reconciler.engine.acts import connecting, keeping
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import NotConverged
@@ -33,9 +34,14 @@ def insert_cd(action: actions.InsertCd, site: Site, want: Desired, have: Observe
         disc = overlays.floppy_as_left(site.folder, build.number, label)
     site.record(str(action), action.reason)
     site.domain.insert(build, action.drive, disc)
-    agent = site.agent(build.blueprint)
-    if agent and label and action.drive == DATA_LINK and "mount_cd" in want.spec.golden.capabilities:
-        agent.mount_cd(LABEL_FILE, label)
+    if action.drive == DATA_LINK:
+        mount_cd(site, want, have)
+
+
+def mount_cd(site: Site, want: Desired, have: Observed) -> None:
+    agent = site.agent(have.build.blueprint)
+    if agent and want.cd and "mount_cd" in want.spec.golden.capabilities:
+        agent.mount_cd(LABEL_FILE, want.cd.key)
 
 
 def prepare(action: actions.Prepare, site: Site, want: Desired, have: Observed) -> None:
@@ -47,19 +53,46 @@ def prepare(action: actions.Prepare, site: Site, want: Desired, have: Observed) 
 
 def launch(action: actions.Launch, site: Site, want: Desired, have: Observed) -> None:
     site.record(str(action), action.reason, facts.Unsettled())
+    keeping.put_back(site, want, have)
     run = start_run(site, want, have)
     site.record(f"launched run {run.id}", "", facts.Reached(key=want.chain[-1], run=run))
 
 
-def start_run(site: Site, want: Desired, have: Observed) -> facts.Run:
+def relaunch(action: actions.Relaunch, site: Site, want: Desired, have: Observed) -> None:
+    ailing, ready = have.position.run, have.ledger.ready
+    assert ailing
+    connecting.announce_restart(site, want, have, action.reason, may_veto=True)
+    site.record(str(action), action.reason, facts.Unsettled())
+    stands_for = ready.run.id if ready and ready.holds(ailing) else None
+    run = start_again(site, want, have, ailing, stands_for=stands_for, in_place=True)
+    site.record(f"launched run {run.id}", "", facts.Reached(key=want.chain[-1], run=run))
+    connecting.announce_return(site, want)
+
+
+def start_again(
+    site: Site, want: Desired, have: Observed, earlier: facts.Run, *, stands_for: str | None, in_place: bool = False
+) -> facts.Run:
+    """End what is left of a run, and launch the work with the newest visitor data."""
+    if want.command and (agent := site.agent(have.build.blueprint)):
+        for process in agent.status_of_process(earlier.adopted).processes if earlier.adopted else ():
+            agent.tell("kill", pid=process.pid)
+        agent.tell("forget_run", run=earlier.id, kill=True)
+    keeping.put_back(site, want, have)
+    return start_run(site, want, have, stands_for=stands_for, in_place=in_place)
+
+
+def start_run(
+    site: Site, want: Desired, have: Observed, *, stands_for: str | None = None, in_place: bool = False
+) -> facts.Run:
     """Launch the entry point, if there is one, and take the perform steps."""
-    run = facts.Run(id=secrets.token_hex(8), key=want.run_key)
+    run = facts.Run(id=secrets.token_hex(8), key=want.run_key, stands_for=stands_for, in_place=in_place)
     bench, command = bench_for(site, want, have, run), want.command
     if want.gateway:
         site.gateway.begin(Tally(run=run.id))
     with _recording_failure(site, want):
         if command:
-            _picture_before(site, bench, run, have)
+            if not stands_for:
+                _picture_before(site, bench, run, have)
             bench.agent.launch(run.id, command.argv, command.cwd, command.env)
             bench = replace(bench, trouble=lambda: _crash(site, want, run))
         _take(want.perform, bench, site)
@@ -111,6 +144,7 @@ def _recording_failure(site: Site, want: Desired) -> Iterator[None]:
         texts: dict[Source, str] = {"reasons": str(error), "output": getattr(error, "output", "")}
         tips = diagnosis.suggestions(want.spec, texts)
         failure = facts.Failed(run_key=want.run_key, problem=str(error), evidence=number, suggestions=tips)
-        evidence.save_record(folder, want.spec, texts, failure=failure.model_dump(mode="json"))
+        record = {"unattended": site.unattended, "failure": failure.model_dump(mode="json")}
+        evidence.save_record(folder, want.spec, texts, **record)
         site.record("step failed", str(error), failure)
         raise

@@ -5,7 +5,7 @@ from reconciler.drive import facts
 from reconciler.engine import actions
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
-from reconciler.errors import NotConverged
+from reconciler.errors import Vetoed
 from reconciler.machine.folder import make_short_path
 from reconciler.network.config import Config
 
@@ -27,15 +27,16 @@ def stop_gateway(action: actions.StopGateway, site: Site, want: Desired, have: O
     site.gateway.stop()
 
 
-def announce_restart(site: Site, reason: str, *, may_veto: bool) -> None:
-    vetoes = _run_hooks(site, "pre_restart", reason)
+def announce_restart(site: Site, want: Desired, have: Observed, reason: str, *, may_veto: bool) -> None:
+    vetoes = _run_hooks(site, "pre_restart", reason) if want.spec.plugins and have.is_on else []
     if vetoes and may_veto:
         site.record(f"the plugin {vetoes[0]} vetoed a restart", reason)
-        raise NotConverged(f"{reason}, but the plugin {vetoes[0]} has vetoed a restart; apply again later")
+        raise Vetoed(f"{reason}, but the plugin {vetoes[0]} has vetoed a restart; apply again later")
 
 
-def announce_return(site: Site) -> None:
-    _run_hooks(site, "post_restart")
+def announce_return(site: Site, want: Desired) -> None:
+    if want.spec.plugins:
+        _run_hooks(site, "post_restart")
 
 
 def _run_hooks(site: Site, which: str, *arguments: str) -> list[str]:

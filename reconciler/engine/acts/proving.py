@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from reconciler import events
+from reconciler import events, files
 from reconciler.drive import facts
 from reconciler.drive.traffic import Tally
 from reconciler.engine import actions
@@ -29,16 +29,24 @@ def gate(action: actions.RunGate, site: Site, want: Desired, have: Observed) -> 
     judge(site, want, have, have.position.run)
 
 
-def judge(site: Site, want: Desired, have: Observed, run: facts.Run) -> None:
+def judge(site: Site, want: Desired, have: Observed, run: facts.Run, *, routine: bool = False) -> None:
+    """A `routine` check acts on nothing, and leaves no record unless it fails."""
     bench, standard = bench_for(site, want, have, run), _standard(site, want, run)
     number = site.drive.new_evidence()
     folder = site.drive.evidence(number)
-    finding = _watch(site, want, bench, standard, run, folder)
+    try:
+        finding = _watch(site, want, bench, standard, run, folder)
+    except BaseException:
+        files.remove(folder)
+        raise
+    if routine and not finding.reasons:
+        files.remove(folder)
+        return
     look = finding.last
     evidence.save_pictures(folder, standard, look)
     texts = evidence.texts_of(look, finding.reasons)
     if finding.reasons and not look.silence:
-        texts["diagnosis"] = "\n".join(_diagnose(site, want, have, bench))
+        texts["diagnosis"] = "\n".join(_diagnose(site, want, have, bench, () if routine else want.diagnose))
     earlier = have.ledger.verdict
     verdict = facts.Verdict(
         number=number,
@@ -50,11 +58,13 @@ def judge(site: Site, want: Desired, have: Observed, run: facts.Run) -> None:
         suggestions=diagnosis.suggestions(want.spec, texts) if finding.reasons else (),
         touched=have.touched,
         flaky=not (finding.reasons or have.touched or (earlier and earlier.touched)) and has_failed(want, earlier),
+        routine=routine,
     )
     evidence.save_record(
         folder,
         want.spec,
         texts,
+        unattended=site.unattended,
         passed=verdict.passed,
         verdict=verdict.model_dump(mode="json"),
         gate=want.applied.manifest["gate"],
@@ -72,11 +82,12 @@ def judge(site: Site, want: Desired, have: Observed, run: facts.Run) -> None:
 def _standard(site: Site, want: Desired, run: facts.Run) -> checks.Standard:
     assert want.gate
     before, match = site.drive.before_launch(run), want.gate.screen.matches
+    frame = match and want.sources[match.frame]
     return checks.Standard(
         want.gate,
         program=want.command.program if want.command else None,
         before=pixels.load(before) if before.exists() else None,
-        reference=pixels.load(match.frame) if match else None,
+        reference=pixels.load(frame.copy_on(site.drive) / frame.name) if frame else None,
         error_phrases=tuple(phrase for each in want.spec.catalog.techniques for phrase in each.error_phrases),
     )
 
@@ -99,14 +110,14 @@ def _watch(
     return replace(finding, last=last, reasons=finding.reasons or tuple(late))
 
 
-def _diagnose(site: Site, want: Desired, have: Observed, bench: Bench) -> Iterator[str]:
+def _diagnose(site: Site, want: Desired, have: Observed, bench: Bench, own: tuple[Task, ...]) -> Iterator[str]:
     """The output of every diagnose step. One that fails has found something, and stops no other."""
     automatic = [
         Task(each.title_of(step), step.step) for each in automatic_treatments(want.spec) for step in each.steps
     ]
-    if want.diagnose:  # the manifest's own steps may change anything, so the next launch starts afresh
+    if own:  # the manifest's own steps may change anything, so the next launch starts afresh
         site.record("diagnose", "the gate failed", facts.Reached(key=None, run=have.position.run))
-    for task in (*automatic, *want.diagnose):
+    for task in (*automatic, *own):
         events.emit("progress", site.name, task.title)
         try:
             said = carry_out(bench, task)

@@ -3,13 +3,15 @@
 from datetime import UTC, datetime
 
 from reconciler import events, files
+from reconciler.document.fields import format_size
 from reconciler.drive import facts
 from reconciler.drive.folder import Rescue
 from reconciler.drive.traffic import Tally
-from reconciler.engine import actions
+from reconciler.engine import actions, exhibits
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
-from reconciler.errors import HostError
+from reconciler.errors import HostError, NotConverged
+from reconciler.guest.agent import LONG_PATIENCE
 from reconciler.machine import overlays, portage
 from reconciler.machine.values import Snapshot
 
@@ -34,17 +36,22 @@ def take_ready(
     """`rescue` holds the hand work in the machine. A run that was once finished by hand stays so."""
     assert have.machine
     name, key, earlier = Snapshot.name_for(want.spec.manifest.snapshot, run.key), want.chain[-1], have.ledger.ready
+    if "sync" in want.spec.golden.capabilities and (agent := site.agent(want.blueprint)):
+        agent.tell("sync", timeout=LONG_PATIENCE)  # or its disks could not be booted without its memory
     site.domain.take_snapshot(have.build, Snapshot(name=name, role="ready", key=key, discs=have.machine.discs))
+    exhibits.store(site, want, name)
     ready = facts.Ready(
         name=name,
         build=have.build.number,
         run=run,
         expectations=want.expectations,
-        rescue=rescue or (earlier.rescue if earlier and earlier.run == run else None),
+        rescue=rescue or (earlier.rescue if earlier and earlier.holds(run) else None),
+        evidence=have.ledger.verdict.number if have.ledger.verdict else None,
         tally=site.gateway.tally() if want.gateway else Tally(),
     )
     what = f"snapshot {name}" + (", finished by hand" if ready.by_hand else "")
     site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready))
+    exhibits.drop_all_but(site, name)
 
 
 def rescue(action: actions.Rescue, site: Site, want: Desired, have: Observed) -> None:
@@ -54,7 +61,8 @@ def rescue(action: actions.Rescue, site: Site, want: Desired, have: Observed) ->
 def account_for(site: Site, have: Observed) -> None:
     """Take a machine that was started behind our back onto the record, as touched."""
     if have.is_unaccounted_for and have.current_build is not None:
-        started = facts.Started(build=have.current_build, stamp=have.machine.stamp if have.machine else None)
+        kept = have.position.kept if have.current_build == have.position.build else ()
+        started = facts.Started(build=have.current_build, stamp=have.machine.stamp if have.machine else None, kept=kept)
         site.record(
             "found the machine in an unknown state", "it was started outside reconcile", started, facts.Touched()
         )
@@ -65,6 +73,7 @@ def save_rescue(site: Site, have: Observed, reason: str, run: facts.Run | None, 
     """Copy the machine as it stands to the drive, or else the idle build `of`. Returns the rescue's number."""
     which = of or have.current_build
     assert which is not None
+    _check_room(site)
     account_for(site, have)
     build = overlays.read_build(site.folder, which) or (site.domain.running_build() if have.is_on and not of else None)
     if build is None:
@@ -78,8 +87,18 @@ def save_rescue(site: Site, have: Observed, reason: str, run: facts.Run | None, 
         files.write_text(folder / "rescue.json", record.model_dump_json(indent=2))
     site.record(f"rescue {number}", reason, *([] if of else [facts.Rescued(rescue=number)]))
     cure = f"`reconcile rescue restore {site.name} {number}` brings it back"
-    events.emit("warning", site.name, f"hand work is saved: {cure}")
+    events.emit("warning", site.name, f"{reason}, so the machine is saved: {cure}")
     return number
+
+
+def _check_room(site: Site) -> None:
+    """No rescue is ever deleted unasked, so the only bound on them is to make no more."""
+    rescues, budget = site.drive.path / "rescues", site.home.rescue_budget
+    if site.unattended and rescues.exists() and files.disk_usage(rescues) >= budget:
+        raise NotConverged(
+            f"the machine must be rescued first, and its rescues already take the {format_size(budget)} allowed; "
+            "`reconcile rescue drop` some, or raise RECONCILE_RESCUE_BUDGET"
+        )
 
 
 def prune(action: actions.Prune, site: Site, want: Desired, have: Observed) -> None:

@@ -1,0 +1,116 @@
+"""`watch` and `kept`."""
+
+import os
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from reconciler import events
+from reconciler.cli.app import Json, Name, app, group, session_of
+from reconciler.cli.artworks import Selector, Shard
+from reconciler.cli.terminal import result, table
+from reconciler.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from reconciler.workbench.kept import Listed
+
+kept = group("kept", "The drive's copies of visitor data.")
+
+
+def _time(help: str) -> Any:
+    return typer.Option(metavar="TIME", help=help)
+
+
+def _seconds(option: str, text: str, *, least: float = 0) -> float:
+    from reconciler.document.fields import parse_duration
+
+    try:
+        seconds = parse_duration(text)
+    except ValueError as error:
+        raise InvalidInput(f"{option} {error}") from None
+    if seconds < least:
+        raise InvalidInput(f"{option} must be at least {least:g}s")
+    return seconds
+
+
+@app.command()
+def watch(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", readable=False, help="The folder of manifests.")],
+    interval: Annotated[str, _time("Between looks at each machine and its work's process.")] = "10s",
+    gate_every: Annotated[str, _time("Between gate runs on a work that is on show; 0 for none.")] = "2m",
+    keep_every: Annotated[str, _time("Between copies of visitor data; 0 for none.")] = "5m",
+    backoff: Annotated[str, _time("The wait after a failed attempt. It doubles with each further one.")] = "5s",
+    max_backoff: Annotated[str, _time("The longest that wait gets.")] = "15m",
+    prune: Annotated[bool, typer.Option("--prune", help="Remove the machine of a manifest that is gone.")] = False,
+    selector: Selector = None,
+    shard: Shard = None,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", min=1, help="Builds at once. Default: one for each core.")
+    ] = None,
+    listen: Annotated[str | None, typer.Option(metavar="PORT", help="Serve /metrics and /health on loopback.")] = None,
+    webhook: Annotated[
+        str | None, typer.Option(metavar="URL", envvar="RECONCILE_WEBHOOK", help="Post each change of state here.")
+    ] = None,
+) -> None:
+    """Keep a folder's artworks converged, and heal them, until stopped. Stopping leaves them running."""
+    from dataclasses import replace
+
+    from reconciler.daemon import endpoint
+    from reconciler.daemon.watcher import Watcher
+    from reconciler.daemon.webhook import Webhook
+    from reconciler.engine.healing import BackOff
+    from reconciler.manifest.selection import Selection
+    from reconciler.workbench.tending import Routine
+
+    routine = Routine(
+        interval=_seconds("--interval", interval, least=0.1),
+        gate_every=_seconds("--gate-every", gate_every),
+        keep_every=_seconds("--keep-every", keep_every),
+        back_off=BackOff(_seconds("--backoff", backoff, least=0.1), _seconds("--max-backoff", max_backoff, least=0.1)),
+        prune=prune,
+    )
+    session = replace(session_of(context), by="watcher", unattended=True)
+    watcher = Watcher(session, folder, Selection.parse(selector, shard), routine, jobs or len(os.sched_getaffinity(0)))
+    hook = Webhook(webhook) if webhook else None
+    watcher.board.listeners += [hook] if hook else []
+    if listen:
+        events.emit("notice", str(folder), f"/metrics and /health are at {endpoint.serve(watcher.board, listen)}")
+    for each in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(each, lambda *_: watcher.stopping.set())
+    watcher.run()
+    if hook:
+        hook.finish(patience=3)
+    events.emit("notice", str(folder), "stopped; the guests are left running")
+
+
+def _show(as_json: bool, name: str, copies: list["Listed"]) -> None:
+    rows = ((c.number, f"{c.time.astimezone():%Y-%m-%d %H:%M:%S}", c.files, c.bytes, c.folder) for c in copies)
+    lines = table(("NUMBER", "WHEN", "FILES", "BYTES", "WHERE"), rows, "no copies")
+    result(as_json, {"name": name, "copies": copies}, lines)
+
+
+@kept.command("list")
+def list_copies(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """List the copies. The newest is the one that is put back."""
+    from reconciler.workbench import kept
+
+    _show(as_json, name, kept.copies(session_of(context), name))
+
+
+@kept.command()
+def save(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Make a copy now, if anything has changed."""
+    from reconciler.workbench import kept
+
+    _show(as_json, name, kept.save(session_of(context), name))
+
+
+@kept.command()
+def restore(context: typer.Context, name: Name, number: int, as_json: Json = False) -> None:
+    """Make an earlier copy the newest. The next apply, or a watcher, puts it back."""
+    from reconciler.workbench import kept
+
+    _show(as_json, name, kept.restore(session_of(context), name, number))

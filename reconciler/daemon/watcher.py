@@ -1,0 +1,120 @@
+"""Reading a folder of manifests whenever it changes, and giving each artwork an attendant."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import watchfiles
+
+from reconciler import events
+from reconciler.daemon.attendant import Attendant
+from reconciler.daemon.board import Board
+from reconciler.deadline import Deadline
+from reconciler.errors import InvalidInput
+from reconciler.manifest.selection import Selection
+from reconciler.workbench.collection import Collection
+from reconciler.workbench.session import Session
+from reconciler.workbench.tending import Routine, Tending, Turns
+
+QUIET_MS = 250
+"""How long files must be at rest before they are read."""
+
+READ_EVERY = 300
+"""Seconds between readings that no change has called for. Not every file system tells of changes."""
+
+LEAVING = 20
+
+
+class Watcher:
+    def __init__(self, session: Session, folder: Path, selection: Selection, routine: Routine, jobs: int) -> None:
+        if not folder.is_dir():
+            raise InvalidInput(f"{folder}: is not a folder; name the one that has the manifests")
+        self.board = Board()
+        self.stopping = threading.Event()
+        self._session, self._folder, self._selection, self._routine = session, folder, selection, routine
+        self._turns = Turns(jobs)
+        self._attendants: dict[str, Attendant] = {}
+        self._polls = False
+
+    def run(self) -> None:
+        """Until `stopping` is set. The guests are left running."""
+        self._session.home.create()
+        self._session.hypervisor.on_change(self._stir)
+        try:
+            collection = self._read()
+            events.emit("notice", str(self._folder), f"watching {len(collection.charges)} artworks")
+            while not self.stopping.is_set():
+                collection = self._follow(collection)
+        finally:
+            for attendant in self._attendants.values():
+                attendant.dismiss()
+            patience = Deadline(LEAVING)
+            for attendant in self._attendants.values():
+                attendant.join(patience.remaining)
+
+    def _follow(self, collection: Collection) -> Collection:
+        """Until something changes. A folder that was replaced must be watched anew, so each change starts afresh."""
+        folders, sources, due = collection.folders(), collection.sources(), Deadline(0)
+        for changed in self._changes(folders):
+            if any(self._matters(path, sources) for path in changed):
+                return self._read()
+            # The first reading catches what changed before the watch began. A missing file cannot be watched.
+            if not due.remaining:
+                collection = self._read()
+                due = Deadline(self._routine.interval if collection.broken else READ_EVERY)
+                if collection.folders() != folders or collection.sources() != sources:
+                    break
+        return collection
+
+    def _changes(self, folders: set[Path]) -> Iterator[list[Path]]:
+        """Each batch of changed paths, and an empty one every second."""
+        try:
+            for batch in watchfiles.watch(
+                *folders or [Path("/")],
+                watch_filter=None,
+                recursive=False,
+                step=QUIET_MS,
+                debounce=10_000,
+                rust_timeout=1000,
+                yield_on_timeout=True,
+                stop_event=self.stopping,
+                force_polling=self._polls or None,
+                poll_delay_ms=2000,
+                ignore_permission_denied=True,
+            ):
+                yield [Path(path) for _, path in batch]
+        except FileNotFoundError:  # it went between the reading and the watching
+            yield [self._folder.resolve()]
+        except (OSError, RuntimeError) as error:
+            if not self._polls:
+                events.emit("warning", str(self._folder), f"{error}; looking for changes every 2 s instead")
+            self._polls = True
+            self.stopping.wait(2)
+            yield [self._folder.resolve()]
+
+    def _matters(self, path: Path, sources: set[Path]) -> bool:
+        """Nothing that reconcile writes does, even where its home or its log lies among the manifests."""
+        folder = self._folder.resolve()
+        is_manifest = path.parent == folder and path.suffix.lower() in (".yaml", ".yml")
+        return is_manifest or path == folder or not sources.isdisjoint((path, *path.parents))
+
+    def _read(self) -> Collection:
+        collection = Collection.read(self._session, self._folder, self._selection)
+        self.board.read(collection.broken, {name for name, each in collection.charges.items() if not each.removal})
+        for name in self._attendants.keys() - collection.charges.keys():
+            self._attendants.pop(name).dismiss()
+        for name, charge in collection.charges.items():
+            if name in self._attendants:
+                self._attendants[name].brief(charge)
+            else:
+                tending = Tending(self._session, charge, self._routine, self._turns, self.board)
+                attendant = Attendant(self._session.site(name), tending, self.board, self._routine.interval)
+                self._attendants[name] = attendant
+                attendant.start()
+        return collection
+
+    def _stir(self, domain: str | None) -> None:
+        """libvirt has news of a domain, or has gone away."""
+        for attendant in list(self._attendants.values()):
+            if domain in (None, attendant.domain):
+                attendant.stir()

@@ -1,0 +1,169 @@
+"""The drive's copies of visitor data. A copy is whole or is not there, and is never changed.
+
+kept/0007/copy.json     when and why it was made, and of which paths
+kept/0007/items.json    each file and folder, by its path in the guest
+kept/0007/files/        their contents, laid out as in the guest; unchanged files are shared between copies
+"""
+
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from reconciler import files
+from reconciler.document.fields import Value
+
+NEWEST, DAYS = 5, 7
+"""These copies stay: the newest few, and the last of each of so many days that have one."""
+
+
+class Item(Value):
+    kind: Literal["file", "folder"]
+    size: int = 0
+    crc: int = 0
+    modified: int
+    mode: int
+
+    @property
+    def contents(self) -> object:
+        return self.kind, self.size, self.crc
+
+
+class Inventory(Value):
+    format: Literal[1] = 1
+    items: dict[str, Item]
+
+
+class Copy(Value):
+    format: Literal[1] = 1
+    number: int
+    time: datetime
+    reason: str
+    paths: tuple[str, ...]
+    files: int
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Data:
+    """The contents of a copy, or of one in the making."""
+
+    folder: Path
+    items: dict[str, Item]
+
+    def file(self, path: str) -> Path:
+        return self.folder / "files" / path.replace(":/", "/", 1).lstrip("/")
+
+    def under(self, *roots: str) -> dict[str, Item]:
+        return {path: item for path, item in self.items.items() if covers(roots, path)}
+
+    def is_whole(self, path: str) -> bool:
+        file, item = self.file(path), self.items[path]
+        return item.kind == "folder" or (file.is_file() and crc_of(file) == item.crc)
+
+    def share(self, other: "Data", path: str, item: Item | None = None) -> None:
+        """Take over a file or a folder from another copy."""
+        self.items[path] = item or other.items[path]
+        if self.items[path].kind == "folder":
+            self.file(path).mkdir(parents=True, exist_ok=True)
+        elif other.file(path).exists():
+            self.file(path).parent.mkdir(parents=True, exist_ok=True)
+            self.file(path).unlink(missing_ok=True)
+            try:
+                self.file(path).hardlink_to(other.file(path))
+            except OSError:
+                shutil.copy2(other.file(path), self.file(path))
+
+
+class _Unchanged(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Kept:
+    path: Path
+
+    def copies(self) -> list[Copy]:
+        """Oldest first."""
+        return [Copy.stored_in(self.folder(number) / "copy.json") for number in self._numbers()]
+
+    def newest(self) -> Copy | None:
+        return Copy.stored_in(self.folder(numbers[-1]) / "copy.json") if (numbers := self._numbers()) else None
+
+    def folder(self, number: int) -> Path:
+        return self.path / f"{number:04}"
+
+    def data(self, copy: Copy | None) -> Data:
+        if copy is None:
+            return Data(self.path, {})
+        return Data(self.folder(copy.number), Inventory.stored_in(self.folder(copy.number) / "items.json").items)
+
+    @contextmanager
+    def borrowed(self, copy: Copy) -> Iterator[Data]:
+        """A copy's data, which lasts even if the copy is thinned out meanwhile."""
+        original, loan = self.data(copy), Data(self.path / f"{files.PARTIAL}loan", {})
+        try:
+            for path in original.items:
+                loan.share(original, path)
+            yield loan
+        finally:
+            files.remove(loan.folder)
+
+    @contextmanager
+    def adding(self, paths: Iterable[str], reason: str) -> Iterator[tuple[Data, Data]]:
+        """Yield the newest data and an empty successor, which becomes a copy if anything is new in it."""
+        with files.locked(self.path / ".lock"):
+            last = self.newest()
+            number, earlier = last.number + 1 if last else 1, self.data(last)
+            try:
+                with files.atomic(self.folder(number)) as partial:
+                    (partial / "files").mkdir(parents=True)
+                    yield earlier, (new := Data(partial, {}))
+                    if _contents(new) == _contents(earlier) and all(map(earlier.is_whole, earlier.items)):
+                        raise _Unchanged
+                    _describe(new, number, tuple(dict.fromkeys([*(last.paths if last else ()), *paths])), reason)
+            except _Unchanged:
+                return
+            self._thin_out()
+
+    def _thin_out(self) -> None:
+        copies = self.copies()
+        daily = {copy.time.date(): copy for copy in copies}
+        staying = [*copies[-NEWEST:], *list(daily.values())[-DAYS:]]
+        for copy in (each for each in copies if each not in staying):
+            files.remove(self.folder(copy.number).rename(self.path / f"{files.PARTIAL}{copy.number}"))
+
+    def _numbers(self) -> list[int]:
+        return sorted(int(path.name) for path in self.path.glob("[0-9]*") if path.name.isdecimal())
+
+
+def covers(roots: Iterable[str], path: str) -> bool:
+    return any(f"{path}/".startswith(f"{root}/") for root in roots)
+
+
+def overlap(some: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
+    """The paths that lie under one of each."""
+    return sorted({path for path in (*some, *others) if covers(some, path) and covers(others, path)})
+
+
+def crc_of(path: Path) -> int:
+    crc = 0
+    with path.open("rb") as file:
+        while data := file.read(1 << 20):
+            crc = zlib.crc32(data, crc)
+    return crc
+
+
+def _contents(data: Data) -> dict[str, object]:
+    return {path: item.contents for path, item in data.items.items()}
+
+
+def _describe(data: Data, number: int, paths: tuple[str, ...], reason: str) -> None:
+    sizes = [item.size for item in data.items.values() if item.kind == "file"]
+    copy = Copy(number=number, time=datetime.now(UTC), reason=reason, paths=paths, files=len(sizes), bytes=sum(sizes))
+    (data.folder / "items.json").write_text(Inventory(items=data.items).model_dump_json(), encoding="utf-8")
+    (data.folder / "copy.json").write_text(copy.model_dump_json(indent=2), encoding="utf-8")

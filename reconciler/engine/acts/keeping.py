@@ -1,0 +1,89 @@
+"""Visitor data: saving it before a machine's state is lost, and putting it back before the work goes on."""
+
+from reconciler import events
+from reconciler.drive import facts
+from reconciler.engine import actions
+from reconciler.engine.acts import saving, switching
+from reconciler.engine.observe import observe_machine
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed
+from reconciler.errors import NotConverged
+from reconciler.guest import visitors
+from reconciler.guest.agent import Agent
+from reconciler.guest.wire import GuestError, Silent
+
+AGENT_PATIENCE = 20
+MAX_WARNINGS = 5
+
+
+def keep_data(action: actions.KeepData, site: Site, want: Desired, have: Observed) -> None:
+    put_back(site, want, have, is_needed=False)
+    save(site, observe_machine(site), action.reason)
+
+
+def save(site: Site, have: Observed, reason: str, *, after_a_crash: bool = False) -> bool:
+    """Copy the data from the running machine to the drive, and say whether all of it could be had."""
+    agent = _agent(site, have)
+    agent.tell("ping", timeout=AGENT_PATIENCE)
+    with site.drive.kept.adding(have.position.kept, reason) as (earlier, new):
+        fetch = visitors.Fetch(agent, earlier, new, after_a_crash)
+        fetch.take(have.position.kept)
+    for trouble in [*fetch.missed, *fetch.doubted][:MAX_WARNINGS]:
+        events.emit("warning", site.name, f"{trouble}; the last good copy of it stays")
+    return not fetch.missed
+
+
+def collect(site: Site, have: Observed, reason: str) -> None:
+    """For a machine whose state is about to be lost. If its data cannot be had, it is rescued whole."""
+    if not have.position.kept:
+        return
+    if have.overlay(have.current_build) is None and not have.is_on:
+        events.emit("warning", site.name, "its disk is gone, and with it the visitor data since the last copy")
+        return
+    events.emit("progress", site.name, "saving the visitor data")
+    try:
+        problem = None if _fetch_by_any_means(site, have, reason) else "some of it could not be read"
+    except NotConverged as error:
+        problem = str(error)
+    if problem:
+        saving.save_rescue(site, observe_machine(site), f"its visitor data could not be saved: {problem}", None)
+
+
+def _fetch_by_any_means(site: Site, have: Observed, reason: str) -> bool:
+    if have.machine and have.machine.power == "running":
+        try:
+            return save(site, have, reason, after_a_crash=bool(have.pulse.trouble or have.position.prescription))
+        except Silent:
+            pass
+    if have.overlay(have.current_build) is None:
+        raise GuestError("its agent does not answer, and its disk is gone")
+    events.emit("progress", site.name, "booting its disk to fetch the visitor data")
+    switching.start(site, have.build, have.build.discs, None, "to fetch the visitor data", kept=have.position.kept)
+    return save(site, have, reason, after_a_crash=True)
+
+
+def is_out_of_date(site: Site, want: Desired, have: Observed) -> bool:
+    data = site.drive.kept.data(site.drive.kept.newest())
+    return any(any(visitors.differences(_agent(site, have), data, path)) for path in have.lacks(want.keep))
+
+
+def put_back(site: Site, want: Desired, have: Observed, *, is_needed: bool = True) -> None:
+    """From then on, it is the machine that has the newest."""
+    if is_needed and (lacking := have.lacks(want.keep)):
+        events.emit("progress", site.name, "putting the visitor data back")
+        agent, data = _agent(site, have), site.drive.kept.data(site.drive.kept.newest())
+        for path in lacking:
+            visitors.put_back(agent, data, path)
+        if "sync" in want.spec.golden.capabilities:
+            agent.tell("sync")  # or a power cut could leave the disk with older data than the drive
+    if (paths := tuple(dict.fromkeys([*have.position.kept, *want.keep]))) != have.position.kept:
+        site.record(f"keep {', '.join(paths)}", "", facts.Keeping(paths=paths))
+
+
+def _agent(site: Site, have: Observed) -> Agent:
+    overlay = have.overlay(have.current_build)
+    build = overlay.build if overlay else site.domain.running_build()
+    agent = build and site.agent(build.blueprint)
+    if not agent:
+        raise GuestError("the machine has no agent")
+    return agent

@@ -1,0 +1,104 @@
+"""Bringing a machine into being and switching it on. Whoever calls these has saved what it held."""
+
+import secrets
+import time
+
+from reconciler import events
+from reconciler.catalog.goldens import Pointer
+from reconciler.deadline import Deadline
+from reconciler.drive import facts
+from reconciler.drive.traffic import Tally
+from reconciler.engine.site import Site
+from reconciler.engine.state import Observed
+from reconciler.errors import HostError, NotConverged, Transient
+from reconciler.gate.checks import NOTHING_BOOTED
+from reconciler.golden.store import Store
+from reconciler.guest.agent import Agent
+from reconciler.machine import acceleration, overlays
+from reconciler.machine.domain import Unloadable
+from reconciler.machine.values import Blueprint, Build, Discs, Snapshot
+from reconciler.screen import text
+
+BOOT_PATIENCE = 600
+READ_EVERY = 40
+"""Seconds between looks at a slow boot, to see whether it has died."""
+
+
+def clone_afresh(site: Site, blueprint: Blueprint, have: Observed, reason: str) -> Build:
+    accelerator = acceleration.choose(site.home)
+    chipset = site.hypervisor.chipset(accelerator)
+    site.domain.power_off()
+    site.record(
+        f"clone the golden {blueprint.golden[:12]} as overlay {have.next_build}",
+        reason,
+        facts.Cloned(build=have.next_build),
+    )
+    golden = Store.of_goldens(site.home).path(blueprint.golden)
+    return overlays.clone(site.folder, have.next_build, blueprint, golden, accelerator, chipset)
+
+
+def start(
+    site: Site,
+    build: Build,
+    discs: Discs,
+    snapshot: Snapshot | None,
+    reason: str,
+    tally: Tally | None = None,
+    kept: tuple[str, ...] = (),
+) -> None:
+    """Switch on, from a snapshot or else from the disk, and wait for the agent.
+
+    The present state is lost, but for any visitor data that is `kept` on the disk.
+    """
+    stamp = secrets.token_hex(8)
+    site.domain.power_off()
+    started = facts.Started(build=build.number, stamp=stamp, kept=kept)
+    site.record(f"revert to {snapshot.name}" if snapshot else "boot", reason, started)
+    connected = build.blueprint.nic is not None and site.gateway.key() is not None
+    if connected:
+        site.gateway.begin(tally or Tally())
+    if snapshot:
+        try:
+            site.domain.revert(build, snapshot, stamp)
+        except Unloadable:  # a snapshot is not given up for what may have been a hiccup of the host's
+            site.domain.revert(build, snapshot, stamp)
+    else:
+        site.domain.boot(build, discs, stamp)
+    if connected:
+        site.gateway.prod()
+    if agent := site.agent(build.blueprint):
+        _wait_for(agent, site)
+        if snapshot and build.blueprint.start_date is None and "set_clock" in agent.capabilities():
+            agent.tell("set_clock", seconds=time.time())
+
+
+def _wait_for(agent: Agent, site: Site) -> None:
+    deadline, next_reading = Deadline(BOOT_PATIENCE), READ_EVERY
+    cause = f"its agent did not answer within {BOOT_PATIENCE} s"
+    for _ in deadline.tries(every=0.1):
+        if agent.boot(timeout=2):
+            return
+        if (power := site.domain.power()) != "running":
+            cause = f"the machine is {power}"
+            break
+        if deadline.elapsed > next_reading:
+            next_reading += READ_EVERY
+            reading = text.read(site.console(Pointer()).frame())
+            if phrase := next(filter(reading.shows, (*NOTHING_BOOTED, "kernel panic")), None):
+                cause = f'the screen says "{phrase}"'
+                break
+    raise NotConverged(
+        f"the guest did not come up: {cause}; see `reconcile screen shot {site.name}`, and machine.memory"
+    )
+
+
+def wake(site: Site) -> None:
+    """Resume a machine that libvirt has saved. If that cannot be done, what is left of it is its disk."""
+    try:
+        site.domain.unpause()
+    except Transient:
+        raise
+    except HostError as error:
+        events.emit("warning", site.name, f"{error}; going on without its saved memory")
+        site.record("give up the saved memory", str(error))
+        site.domain.power_off()

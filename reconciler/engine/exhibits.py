@@ -1,0 +1,77 @@
+"""What the ready snapshot was built from, kept on the drive beside its originals.
+
+With it the last good work can be put on show, judged and healed, whatever has become of its manifest and files.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from reconciler import files
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.plugins import PluginFolder
+from reconciler.catalog.shelves import BUILT_IN, Catalog, Pinned
+from reconciler.catalog.tools import Tool
+from reconciler.document.fields import Value
+from reconciler.document.reading import Document
+from reconciler.drive.folder import Applied
+from reconciler.drive.originals import Holding
+from reconciler.engine.resolve import resolve
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired
+from reconciler.manifest.models import Manifest
+from reconciler.manifest.spec import Spec, Treatment
+
+
+class Source(Value):
+    place: str
+    is_folder: bool
+
+
+class Exhibit(Value):
+    format: Literal[1] = 1
+    path: Path
+    manifest: Manifest
+    golden: Golden
+    helpers: tuple[Tool, ...]
+    treatments: tuple[Treatment, ...]
+    plugins: tuple[PluginFolder, ...]
+    built: dict[str, str]
+    sources: dict[Path, Source]
+    """The drive's copy of each path that the others name."""
+
+
+def store(site: Site, want: Desired, snapshot: str) -> None:
+    spec = want.spec
+    exhibit = Exhibit(
+        path=spec.path,
+        manifest=spec.manifest,
+        golden=spec.golden,
+        helpers=spec.helpers,
+        treatments=spec.treatments,
+        plugins=spec.plugins,
+        built=want.applied.built,
+        sources={path: Source(place=each.place, is_folder=each.tree.is_folder) for path, each in want.sources.items()},
+    )
+    files.write_text(site.drive.exhibit(snapshot), exhibit.model_dump_json(indent=2, exclude_none=True))
+
+
+def drop_all_but(site: Site, snapshot: str) -> None:
+    current = site.drive.exhibit(snapshot)
+    for path in set(current.parent.glob("*.json")) - {current}:
+        files.remove(path)
+
+
+def recall(site: Site, now: Desired | None) -> Desired | None:
+    """What is desired of the ready snapshot, if there is one. Whether it is protected is for `now` to say."""
+    ready = site.drive.journal.ledger().ready
+    if ready is None or not site.drive.exhibit(ready.name).exists():
+        return None
+    stored = Exhibit.stored_in(site.drive.exhibit(ready.name))
+    manifest = stored.manifest.model_copy(update={"protect": now.protected} if now else {})
+    techniques = {each.technique.id: each.technique for each in stored.treatments if each.technique}
+    catalog = Catalog.of(BUILT_IN).with_pinned(Pinned(goldens={stored.golden.id: stored.golden}, techniques=techniques))
+    document = Document(stored.path, None, {}, ())
+    spec = Spec(document, manifest, catalog, stored.golden, stored.helpers, stored.treatments, stored.plugins)
+    held = {path: Holding.recalled(site.drive, s.place, path, s.is_folder) for path, s in stored.sources.items()}
+    return replace(resolve(spec, site.home, Applied(path=stored.path, built=stored.built), held), is_exhibit=True)

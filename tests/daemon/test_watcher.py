@@ -1,0 +1,143 @@
+"""The watcher's parts that need no guest."""
+
+import json
+import queue
+import threading
+import urllib.error
+import urllib.request
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+from reconciler.daemon import endpoint, webhook
+from reconciler.daemon.board import Board
+from reconciler.drive import facts
+from reconciler.engine import exhibits
+from reconciler.engine.actions import Intake
+from reconciler.engine.acts import stocking
+from reconciler.manifest.selection import EVERYTHING
+from reconciler.workbench import housekeeping
+from reconciler.workbench.collection import Collection
+from reconciler.workbench.reports import ArtworkReport
+from tests.studio import ROOT
+
+
+def report(state, *problems):
+    return ArtworkReport(name="work", state=state, domain="d", drive=Path("/d"), problems=problems)
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["nowhere"], "is not a folder"),
+        ([".", "--interval", "soon"], "--interval must be a length of time"),
+        ([".", "--backoff", "0"], "--backoff must be at least"),
+        ([".", "--listen", "192.0.2.1:80"], "is not on loopback"),
+        ([".", "--listen", "99999"], "must be a port"),
+        ([".", "--webhook", "file:///etc/passwd"], "must be an http or https URL"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_starts(studio, options, complaint):
+    assert complaint in studio.run("watch", *options, expect=2).stderr and not studio.home.exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "complaint"),
+    [
+        ({"base": "bare-pc", "artwork": {"keep": "/a"}}, "needs an agent"),
+        ({"artwork": {"keep": "/"}}, "holds the work itself"),
+        ({"artwork": {"keep": "."}}, "holds the work itself"),
+        ({"artwork": {"keep": "/var/*.db"}}, 'no "*"'),
+    ],
+)
+def test_what_cannot_be_kept_is_invalid(studio, fields, complaint):
+    [problem] = studio.problems(studio.manifest(**fields))
+    assert complaint in problem
+
+
+def test_kept_data_and_protection_enter_no_key(studio):
+    plain, keeping = (studio.want(studio.manifest(**f)) for f in ({}, {"artwork": {"keep": "data"}, "protect": True}))
+    assert (keeping.chain, keeping.run_key, keeping.keep) == (plain.chain, plain.run_key, ("/opt/work/data",))
+
+
+def test_one_broken_manifest_holds_up_no_other_and_twins_hold_up_each_other(studio):
+    for name in ("good", "twin"):
+        studio.manifest(name, "bare-pc")
+    studio.write("copy.yaml", (studio.folder / "twin.yaml").read_text())
+    studio.write("bad.yaml", "name: [")
+    collection = Collection.read(studio.session, studio.folder, EVERYTHING)
+    assert list(collection.charges) == ["good"]
+    assert sorted(path.name for path in collection.broken) == ["bad.yaml", "copy.yaml", "twin.yaml"]
+
+
+@pytest.mark.parametrize("manifest", sorted(ROOT.glob("manifests/*.yaml")), ids=lambda path: path.stem)
+def test_an_exhibit_comes_back_from_the_drive_as_it_went_in(studio, manifest):
+    want = studio.want(manifest)
+    site = studio.session.site(want.name)
+    site.drive.path.mkdir(parents=True)
+    for holding in want.sources.values():
+        stocking.intake(Intake(holding, reason=""), site, want, None)
+    exhibits.store(site, want, "ready-1-1")
+    ready = facts.Ready(name="ready-1-1", build=1, run=facts.Run(id="r", key=want.run_key), expectations=None)
+    site.record("snapshot", "", facts.Frozen(ready=ready))
+    back = exhibits.recall(site, None)
+    assert (back.chain, back.revision, back.gateway, back.cd) == (want.chain, want.revision, want.gateway, want.cd)
+
+
+def test_only_the_watchers_own_old_evidence_is_dropped(studio):
+    site = studio.session.site("work")
+    for number in range(1, 31):
+        site.drive.new_evidence()
+        (site.drive.evidence(number) / "evidence.json").write_text(json.dumps({"unattended": number != 2}))
+    ready = facts.Ready(name="r", build=1, run=facts.Run(id="r", key="k"), expectations="e", evidence=3)
+    site.record("snapshot", "", facts.Frozen(ready=ready))
+    housekeeping.tidy(site)
+    assert sorted(int(path.name) for path in site.drive.path.glob("evidence/*")) == [2, 3, *range(11, 31)]
+
+
+def test_health_is_good_only_once_every_artwork_is_known_to_be_well():
+    board = Board()
+    url = endpoint.serve(board, "0")
+
+    def status(path, **headers):
+        try:
+            return urllib.request.urlopen(urllib.request.Request(url + path, headers=headers)).status
+        except urllib.error.HTTPError as error:
+            return error.code
+
+    board.read({}, {"work"})
+    seen = [status("/health")]
+    for state in ("converged", "failed", "suspended"):
+        board.reported(report(state))
+        seen.append(status("/health"))
+    assert seen == [503, 200, 503, 200]
+    assert (status("/metrics"), status("/metrics", Host="elsewhere.example"), status("/x")) == (200, 403, 404)
+
+
+def test_the_webhook_hears_each_change_of_state_once_and_in_order_even_if_it_is_down_at_first(monkeypatch):
+    monkeypatch.setattr(webhook, "PAUSES", (0.01, 0.01))
+    heard, answers = queue.Queue(), iter([500, 302])
+
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            news, status = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), next(answers, 204)
+            if status == 204:
+                heard.put((news["previous"], news["state"], news["text"]))
+            self.send_response(status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        board, hook = Board(), webhook.Webhook(f"http://127.0.0.1:{server.server_port}/secret")
+        board.listeners.append(hook)
+        board.read({}, {"work"})
+        for each in (report("converged"), report("converged"), report("failed", "no light")):
+            board.reported(each)
+        hook.finish(30)
+        server.shutdown()
+    assert list(heard.queue) == [
+        (None, "converged", "work is converged"),
+        ("converged", "failed", "work is failed\n- no light"),
+    ]
