@@ -21,7 +21,7 @@ hardware:
   nic: virtio-net-pci
   pointer: {device: virtio-tablet}
 agent:
-  transports: [virtio-serial]
+  transports: [virtio-serial, tcp]
   lanes: 4
   capabilities:
     [capabilities, checksum, copy, delete, forget_run, kill, launch, list_files, log, make_folder, mount_cd, move,
@@ -75,14 +75,16 @@ recipe:
         udevadm trigger --action=add -s pci -s virtio -s virtio-ports -s serio -s input -s scsi -s usb
         udevadm settle
         for control in Master PCM; do amixer -q set "$control" 100% unmute; done 2>/dev/null
-        if busybox ip link set eth0 up 2>/dev/null; then
-          busybox udhcpc -i eth0 -b -q -T 1 -t 5 -A 2 -s /etc/reconcile/lease >/dev/null 2>&1
-        fi
+        for card in eth0 eth1; do
+          busybox ip link set $card up && busybox udhcpc -i $card -b -q -T 1 -t 5 -A 2 -s /etc/reconcile/lease &
+        done >/dev/null 2>&1
+        wait
         exit 0
       /etc/reconcile/lease: |
         #!/bin/sh
         [ "$1" = bound ] || exit 0
         busybox ip address add "$ip/$mask" dev "$interface"
+        [ "$router" ] || exit 0
         busybox ip route add default via "${router%% *}"
         echo "nameserver ${dns%% *}" >/etc/resolv.conf
       /etc/reconcile/desktop: |

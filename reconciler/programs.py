@@ -21,6 +21,7 @@ PACKAGES = {
     "mmdebstrap": "mmdebstrap",
     "newuidmap": "uidmap",
     "qemu-img": "qemu-utils",
+    "qemu-system-ppc": "qemu-system-ppc",
     "qemu-system-x86_64": "qemu-system-x86",
     "sfdisk": "fdisk",
     "syslinux": "syslinux",

@@ -11,7 +11,10 @@ DiskBus = Literal["ide", "sata", "virtio"]
 Video = Literal["vga", "cirrus", "vmvga"]
 Sound = Literal["none", "pc-speaker", "sb16", "es1370", "ac97", "ich6"]
 PointerDevice = Literal["ps2", "usb-tablet", "virtio-tablet"]
-Nic = Literal["e1000", "rtl8139", "pcnet", "ne2k_pci", "virtio-net-pci"]
+Nic = Literal["e1000", "e1000-82545em", "rtl8139", "pcnet", "ne2k_pci", "sungem", "virtio-net-pci"]
+Board = Literal["pc", "q35", "mac99-cuda", "mac99-pmu"]
+Transport = Literal["virtio-serial", "tcp", "poll"]
+AgentBuild = Literal["linux", "windows", "windows-2000", "windows-98", "macos-9", "macosx"]
 TlsProfile = Literal["modern", "legacy"]
 Cpus = Annotated[int, Field(ge=1, le=64)]
 Package = Annotated[str, AfterValidator(matching(r"[a-z0-9][a-z0-9+.-]+", "a Debian package's name"))]
@@ -42,7 +45,7 @@ class Licence(Model):
 class Pointer(Model):
     """How the guest's pointer follows the host's."""
 
-    device: PointerDevice = Field("ps2", description="The tablets are absolute; a PS/2 mouse is relative.")
+    device: PointerDevice = Field("ps2", description="Tablets are absolute; ps2, or a Power Mac's own mouse, is not.")
     offset: tuple[int, int] = Field((0, 0), description="Pixels to add to every position.")
     scale: float = Field(1, gt=0, le=100, description="Pixels moved for each count of a PS/2 mouse.")
     stride: int = Field(4, ge=1, le=100, description="The most counts at once that are not accelerated.")
@@ -57,10 +60,39 @@ class Hardware(Model):
     sound: Sound = "none"
     nic: Nic = "e1000"
     pointer: Pointer = Pointer()
+    board: Board = Field("pc", description="The mac99 boards are Power Macs, with either power manager.")
+    uefi: bool = False
+    tpm: bool = False
+    hyperv: bool = Field(False, description="Hyper-V enlightenments, where KVM is used.")
+    local_time: bool = Field(False, description="The guest takes its hardware clock for local time.")
+    emulate: bool = Field(False, description="Never use KVM, as for a guest that fails on fast processors.")
+    usb_keyboard: bool = False
+    apple_smc: bool = False
+    loader: Text | None = Field(None, description="What a further disk must hold that is booted first, as OpenCore.")
+
+    @property
+    def is_power_mac(self) -> bool:
+        return self.board.startswith("mac99")
+
+    def misfit(self) -> str | None:
+        """What the board cannot have."""
+        if self.board == "q35" and self.disk_bus == "ide":
+            return "a q35 board has no IDE; choose the disk_bus sata or virtio"
+        only = {"disk_bus": "ide", "video": "vga", "sound": "none", "cpus": 1, "uefi": False, "tpm": False}
+        odd = [f"{name}: {str(value).lower()}" for name, value in only.items() if getattr(self, name) != value]
+        return f"a Power Mac can only have {' and '.join(odd)}; change that" if self.is_power_mac and odd else None
+
+    @model_validator(mode="after")
+    def _fits_its_board(self) -> Self:
+        if misfit := self.misfit():
+            raise ValueError(f"does not fit: {misfit}")
+        return self
 
 
 class Agent(Model):
-    transports: tuple[Literal["virtio-serial"], ...] = Field(min_length=1)
+    build: AgentBuild = Field("linux", description="As `agent build --os` takes it.")
+    transports: tuple[Transport, ...] = Field(min_length=1)
+    control_nic: bool = Field(True, description="If false, TCP uses the artwork's card, for a guest with room for one.")
     lanes: int = Field(1, ge=1, le=8, description="Serial channels, each of which carries one call at a time.")
     capabilities: tuple[Name, ...] = Field(description="What the agent offers, so that a plan can know.")
     work_folder: Text = Field("/opt/work", description="Where the writable copy of the work goes.")
@@ -105,7 +137,13 @@ class Golden(Model):
     hardware: Hardware
     tls: TlsProfile = Field("modern", description="Legacy: SHA-1 certificates, TLS 1.0 and old ciphers too.")
     agent: Agent | None = Field(None, description="Left out where the guest has no agent.")
-    recipe: Recipe
+    recipe: Recipe | None = Field(None, description="Left out where users bring the image, by `golden import`.")
+
+    @model_validator(mode="after")
+    def _has_what_it_needs(self) -> Self:
+        if self.recipe and (self.hardware.uefi or self.hardware.loader):
+            raise ValueError("has a recipe, but only an imported image can have uefi or a loader; remove one")
+        return self
 
     @property
     def capabilities(self) -> frozenset[str]:

@@ -34,7 +34,18 @@ def _described(session: "Session", entry: "Golden | Tool") -> dict[str, Any]:
 
 def _built(described: dict[str, Any]) -> str:
     built = described["built"]
-    return "not built" if not built else built["sha256"][:12] + (" (outdated)" if built["outdated"] else "")
+    if not built:
+        return "not built" if described["recipe"] else "not imported"
+    return str(built["sha256"][:12]) + (" (outdated)" if built["outdated"] else "")
+
+
+def _agent(described: dict[str, Any]) -> str:
+    from reconciler.golden.store import Verification
+
+    verification = described["built"] and described["built"]["verification"]
+    if not described["agent"]:
+        return "no"
+    return Verification.model_validate(verification).summary if verification else "not verified"
 
 
 def _show(as_json: bool, described: dict[str, Any], *too_long: str) -> None:
@@ -51,7 +62,7 @@ def list_goldens(context: typer.Context, as_json: Json = False) -> None:
     """List the goldens, and which are built."""
     session = session_of(context)
     found = [_described(session, each) for each in session.catalog().goldens]
-    rows = ((g["id"], g["os"]["name"], g["era"], "yes" if g["agent"] else "no", _built(g)) for g in found)
+    rows = ((g["id"], g["os"]["name"], g["era"], _agent(g), _built(g)) for g in found)
     result(as_json, {"goldens": found}, table(("ID", "OS", "ERA", "AGENT", "IMAGE"), rows))
 
 
@@ -75,6 +86,56 @@ def build(
     session = session_of(context)
     described = _described(session, catalogs.build_golden(session, id, again=force))
     result(as_json, described, [described["built"]["path"]])
+
+
+@golden.command("import")
+def import_golden(
+    context: typer.Context,
+    id: Id,
+    image: Annotated[Path, typer.Argument(help="A qcow2, raw, VMDK, VDI, VHD or VHDX disk. It is only read.")],
+    loader: Annotated[Path | None, typer.Option(help="The disk that is booted first, as OpenCore.")] = None,
+    uefi_variables: Annotated[Path | None, typer.Option(help="The machine's own. Default: a blank store.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Seal a copy of your own disk as a golden's image."""
+    from reconciler.workbench import goldens
+
+    session = session_of(context)
+    described = _described(session, goldens.import_image(session, id, image, loader, uefi_variables))
+    result(as_json, described, [described["built"]["path"], f"Next: reconcile golden verify {id}"])
+
+
+@golden.command()
+def verify(
+    context: typer.Context,
+    id: Id,
+    within: Annotated[float, typer.Option(min=1, help="Seconds that each boot may take.")] = 600,
+    as_json: Json = False,
+) -> None:
+    """Boot a clone, and check its agent, autologon, cleanliness and safety in a power cut."""
+    from reconciler.workbench import goldens
+
+    found, screenshot = goldens.verify(session_of(context), id, within)
+    rows = table(("CHECK", "RESULT", "DETAIL"), ((each.check, each.result, each.detail) for each in found.findings))
+    result(as_json, {"id": id, **dict(found), "screenshot": screenshot}, [*rows, f"screenshot: {screenshot}"])
+    raise typer.Exit(any(each.result != "passed" for each in found.findings))
+
+
+@golden.command()
+def qemu(
+    context: typer.Context,
+    id: Id,
+    disk: Annotated[Path, typer.Argument(help="The qcow2 disk that you are preparing.")],
+    cd: Annotated[Path | None, typer.Option(help="Such as the agent's CD.")] = None,
+    installer: Annotated[Path | None, typer.Option(help="A CD to boot from.")] = None,
+    loader: Annotated[Path | None, typer.Option(help="The qcow2 disk that is booted first, as OpenCore.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Print the plain QEMU commands that run a disk on a golden's hardware, to prepare it."""
+    from reconciler.workbench import goldens
+
+    commands = goldens.preparing(session_of(context), id, disk, cd, installer, loader)
+    result(as_json, {"commands": commands}, map(shlex.join, commands))
 
 
 @technique.command("list")

@@ -42,6 +42,17 @@ def log(
     )
 
 
+@net.command()
+def transports(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Try each way to the agent, the one in use first."""
+    from reconciler.workbench import network
+
+    found = network.transports(session_of(context), name)
+    rows = ((t.transport, "silent" if t.seconds is None else f"{1000 * t.seconds:.0f} ms") for t in found)
+    result(as_json, {"name": name, "transports": found}, table(("TRANSPORT", "PING"), rows))
+    raise typer.Exit(all(each.seconds is None for each in found))
+
+
 @capture.command()
 def start(
     context: typer.Context,

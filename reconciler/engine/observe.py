@@ -44,7 +44,8 @@ def _pulse(site: Site, want: Desired, have: Observed) -> Pulse:
     agent = overlay and site.agent(overlay.build.blueprint)
     if not (overlay and agent and have.machine and have.machine.power == "running") or have.is_unaccounted_for:
         return Pulse()
-    if have.position.prescription:  # so the patient need not be asked again
+    is_out_of_reach = not overlay.build.blueprint.lanes and have.gateway is None
+    if is_out_of_reach or have.position.prescription:  # which stands whatever the answer
         return Pulse()
     try:
         if not (run and want.command):

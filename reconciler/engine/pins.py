@@ -1,12 +1,14 @@
 """Upgrades move nothing: an artwork keeps the images and built-in entries that it was first built with."""
 
+from pathlib import Path
+
 from reconciler import fixity
 from reconciler.catalog.goldens import Golden
 from reconciler.catalog.shelves import Pinned
 from reconciler.catalog.tools import Tool
 from reconciler.drive.folder import Applied
 from reconciler.engine.state import UNKNOWN
-from reconciler.golden.recipes import recipe_key
+from reconciler.golden.recipes import IMPORTED, recipe_key
 from reconciler.golden.store import Store
 from reconciler.manifest.spec import Spec
 
@@ -20,14 +22,17 @@ class Pins:
         self._built = dict(earlier.built) if earlier else {}
         self.unbuilt: list[Golden | Tool] = []
 
-    def sha256_of(self, entry: Golden | Tool, store: Store) -> str:
-        """The hash of what the entry's recipe makes. Editing one's own recipe is no upgrade, and counts at once."""
-        assert entry.recipe
-        pin = f"{entry.id} {fixity.key(entry.recipe.essence())[:16]}"
+    def sha256_of(self, entry: Golden | Tool, store: Store, part: str | None = None) -> str:
+        """The hash of what the entry's recipe makes. Editing one's own recipe is no upgrade, and counts at once.
+
+        Or else of what was imported for it: its image, or a further `part`.
+        """
+        id = f"{entry.id}.{part}" if part else entry.id
+        pin = f"{id} {fixity.key(entry.recipe.essence())[:16] if entry.recipe else IMPORTED}"
         if pin not in self._built:
-            current = store.current(entry.id)
+            current = store.current(id)
             if not current or current.recipe != recipe_key(entry) or not store.holds(current.sha256):
-                self.unbuilt.append(entry)
+                self.unbuilt += [entry] if entry.recipe else []
                 return UNKNOWN
             self._built[pin] = current.sha256
         return self._built[pin]
@@ -42,3 +47,10 @@ class Pins:
         )
         manifest = spec.manifest.model_dump(mode="json", exclude_none=True, context={"folder": spec.path.parent})
         return Applied(path=spec.path, manifest=manifest, pinned=pinned, built=self._built)
+
+
+def lost(what: str, path: Path) -> str:
+    return (
+        f"{what} that this artwork was built with is missing or damaged; "
+        f"put a good copy at {path}, or move on to a new one with `apply --upgrade`"
+    )

@@ -16,14 +16,15 @@ from reconciler.drive import names
 from reconciler.drive.cd import Cd
 from reconciler.drive.folder import Applied, Drive
 from reconciler.drive.originals import Holding
-from reconciler.engine.pins import Pins
+from reconciler.engine.outfit import Outfit
+from reconciler.engine.pins import Pins, lost
 from reconciler.engine.state import UNKNOWN, Command, Desired, Stage
 from reconciler.engine.wiring import Wiring
 from reconciler.errors import InvalidInput
 from reconciler.fixity import Member, Tree
 from reconciler.golden.store import Store
 from reconciler.home import Home
-from reconciler.machine.values import Blueprint, Slot
+from reconciler.machine.values import Slot
 from reconciler.manifest.spec import Spec, Treatment, entry_point, guest_path, helper_file
 from reconciler.steps.task import Cargo, Task
 
@@ -47,12 +48,13 @@ class _Resolution:
 
     def desired(self) -> Desired:
         spec = self._spec
-        blueprint = self._blueprint()
-        stages = tuple(self._stages(blueprint.key))
         perform, diagnose, command = self._tasks_in("perform"), self._tasks_in("diagnose"), self._command()
-        tasks = [*(task for stage in stages for task in stage.tasks), *perform]
+        tasks = [*self._tasks_in("prepare"), *perform]
         cd = self._cd([*tasks, *diagnose])
-        carriers = (*self._media, *(task.disc for task in (*tasks, *diagnose) if task.disc))
+        outfit = Outfit(spec, self._home, self._pins)
+        blueprint = outfit.blueprint(self._media, cd)
+        stages = tuple(self._stages(blueprint.key))
+        carriers = (*self._media, *outfit.parts, *(task.disc for task in (*tasks, *diagnose) if task.disc))
         # With no agent nothing is delivered, and the work runs from the CD itself.
         launch = fixity.key(
             stages[-1].key if stages else blueprint.key,
@@ -76,44 +78,14 @@ class _Resolution:
             diagnose=diagnose,
             cd=cd,
             holdings=_distinct([*on_cd, *carriers, *wiring.holdings, *frames]),
-            gateway=wiring.config(cd) if blueprint.nic else None,
+            gateway=wiring.config(cd, blueprint) if blueprint.needs_gateway else None,
             carriers=_distinct(carriers),
             final_discs=_final_discs(blueprint.slots, tasks),
             unbuilt=tuple(self._pins.unbuilt),
-            obstacles=tuple(self._obstacles),
+            obstacles=(*outfit.obstacles, *self._obstacles),
             keep=tuple(self._keep()),
             sources=self._sources,
         )
-
-    def _blueprint(self) -> Blueprint:
-        golden, machine, store = self._spec.golden, self._spec.manifest.machine, Store.of_goldens(self._home)
-        sha256 = self._pins.sha256_of(golden, store)
-        if sha256 != UNKNOWN and not store.holds(sha256):
-            self._lost(f"the image of {golden.id}", store.path(sha256))
-        hardware = machine.over(golden.hardware)
-        return Blueprint(
-            **dict(hardware)
-            | {"pointer": hardware.pointer.device, "nic": hardware.nic if machine.network != "off" else None},
-            golden=sha256,
-            lanes=golden.agent.lanes if golden.agent else 0,
-            start_date=machine.start_date,
-            slots=tuple(self._slots(hardware.disk_bus)),
-        )
-
-    def _slots(self, disk_bus: str) -> Iterator[Slot]:
-        """A drive for each medium, and an empty one for a kind of disc that only a step brings."""
-        floppies, others = ["fda", "fdb"], ["hdc", "hdb", *(["hda"] if disk_bus != "ide" else [])]
-        media = self._artwork.media
-        swapped = {step.swap_disc.kind for step in self._spec.steps() if step.swap_disc}
-        wanted = [(medium.kind, held.sha256, medium.boot) for medium, held in zip(media, self._media, strict=True)]
-        for kind, original, boot in (
-            *wanted,
-            *((kind, None, False) for kind in sorted(swapped - {m.kind for m in media})),
-        ):
-            free = floppies if kind == "floppy" else others
-            if not free:
-                raise InvalidInput("artwork.media leaves no place for a CD drive to swap discs in")
-            yield Slot(target=free.pop(0), kind=kind, original=original, boot=boot)
 
     def _stages(self, key: str) -> Iterator[Stage]:
         for treatment in self._spec.treatments:
@@ -194,7 +166,7 @@ class _Resolution:
             sha256 == UNKNOWN or tool.file or holding.is_on(Drive.of(self._home, self._spec.name), self._home.digests)
         )
         if not at_hand and not store.holds(sha256):
-            self._lost(f"the helper {tool.id}", store.path(sha256))
+            self._obstacles.append(lost(f"the helper {tool.id}", store.path(sha256)))
         return holding
 
     def _hold(self, path: Path) -> Holding:
@@ -209,12 +181,6 @@ class _Resolution:
             return Holding("artwork", self._home.digests.tree(path))
         except OSError as error:
             raise InvalidInput(f"{error.filename}: {error.strerror}; check the file and its permissions") from None
-
-    def _lost(self, what: str, path: Path) -> None:
-        self._obstacles.append(
-            f"{what} that this artwork was built with is missing or damaged; "
-            f"put a good copy at {path}, or move on to a new one with `apply --upgrade`"
-        )
 
 
 def _fold(key: str, tasks: Iterable[Task]) -> str:

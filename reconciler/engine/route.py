@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reconciler.drive.facts import Cure, Ready, Run, Verdict
 from reconciler.drive.ledger import PRISTINE
 from reconciler.engine.state import Desired, Observed
-from reconciler.machine.values import Overlay, Snapshot
+from reconciler.machine.values import DATA_LINK, Overlay, Snapshot
 
 
 @dataclass(frozen=True)
@@ -151,6 +151,8 @@ def _objections_to_the_machine(want: Desired, have: Observed) -> Iterator[str]:
         return
     if not machine.live.runs_as(overlay.definition):
         yield "the running machine's hardware was changed in libvirt"
+    if want.blueprint.cd and have.label_in(DATA_LINK) != want.blueprint.cd:
+        yield "the CD is damaged, and this guest would not notice a new one"
     if have.pulse.silence:
         yield have.pulse.silence
     if position.run and (lacking := have.lacks(want.keep)):

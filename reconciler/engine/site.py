@@ -61,7 +61,9 @@ class Site:
             files.remove(path)
 
     def agent(self, blueprint: Blueprint) -> Agent | None:
-        return Agent(Line(tuple(map(self.folder.lane, range(blueprint.lanes))))) if blueprint.lanes else None
+        lanes, gateway = tuple(map(self.folder.lane, range(blueprint.lanes))), self.gateway
+        tcp, poll = gateway.tcp if blueprint.tcp else None, gateway.poll if blueprint.polls else None
+        return Agent(Line(lanes, tcp, poll, self.folder.wedges)) if blueprint.has_agent else None
 
     def console(self, pointer: Pointer) -> Console:
         return Console(self.domain, pointer)

@@ -11,6 +11,7 @@ from reconciler.drive.folder import Drive
 from reconciler.drive.originals import Holding
 from reconciler.errors import InvalidInput
 from reconciler.home import Home
+from reconciler.machine.values import Blueprint
 from reconciler.manifest.spec import Spec
 from reconciler.network.archive import formats
 from reconciler.network.config import Config
@@ -41,7 +42,7 @@ class Wiring:
         routes = [_relocated(route, contents).essence() for route in self._routes]
         return fixity.key(routes, [str(contents(plugin.folder)) for plugin in self._spec.plugins])
 
-    def config(self, cd: Cd | None) -> Config:
+    def config(self, cd: Cd | None, blueprint: Blueprint) -> Config:
         def copy(path: Path) -> Path:
             held = self._held[path]
             return held.copy_on(self._drive) / ("" if held.tree.is_folder else held.name)
@@ -53,6 +54,8 @@ class Wiring:
             cache=self._home.cache / "archives",
             tls=self._spec.golden.tls,
             data_link={folder: holding.copy_on(self._drive) for folder, holding in (cd.contents if cd else ())},
+            tether=("control" if blueprint.control_nic else "artwork") if blueprint.tcp else None,
+            mailbox=blueprint.polls,
             routes=tuple(_relocated(route, copy) for route in self._routes),
             plugins=tuple(
                 PluginFolder(manifest=manifest, folder=copy(each.folder))

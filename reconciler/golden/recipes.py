@@ -6,21 +6,32 @@ from pathlib import Path
 from reconciler import fixity, programs
 from reconciler.catalog.goldens import Golden
 from reconciler.catalog.tools import DebianPackages, Tool
-from reconciler.errors import HostError
+from reconciler.errors import HostError, InvalidInput
 from reconciler.golden import bootable, debian
 from reconciler.golden.store import Built, Store
 from reconciler.home import Home
 
+IMPORTED = "imported"
+
 
 def recipe_key(entry: Golden | Tool) -> str:
     """Of all that goes into a build of the entry today, the agent included."""
-    assert entry.recipe
+    if entry.recipe is None:
+        return IMPORTED
     has_agent = isinstance(entry, Golden) and entry.recipe.debian
     return fixity.key(entry.recipe.essence(), bootable.agent_files() if has_agent else None)
 
 
+def import_command(golden: Golden) -> str:
+    return f"reconcile golden import {golden.id} IMAGE" + (" --loader IMAGE" if golden.hardware.loader else "")
+
+
 def build_golden(home: Home, golden: Golden, *, again: bool = False) -> Built:
+    if golden.recipe is None:
+        raise InvalidInput(f"{golden.id} has no recipe; supply a disk of your own with `{import_command(golden)}`")
+
     def make(scratch: Path) -> Path:
+        assert golden.recipe
         image = scratch / "image.qcow2"
         if recipe := golden.recipe.debian:
             debian.bootstrap(golden.id, recipe, scratch / "system.tar")

@@ -1,104 +1,156 @@
-"""One JSON-RPC call over one of a guest's serial lanes, connecting for just that call."""
+"""One JSON-RPC call, by whichever transport answers.
 
-import json
+A ping goes down the best way first, and down one more every moment until one is answered; the call follows the
+answer. So a wedged channel is one that is silent while another speaks, and a dead guest is silent on all. A call that
+is sent again keeps its id and names the agent's boot, and by those the agent never runs it twice.
+"""
+
 import secrets
 import selectors
-import socket
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reconciler import files
+from reconciler.catalog.goldens import Transport
 from reconciler.deadline import Deadline
-from reconciler.errors import NotConverged
+from reconciler.guest.channel import MAX_REPLY, Channel, GuestError, Silent, Way
+from reconciler.guest.standing import Standing
 
-MAX_REPLY = 8 * 1024 * 1024
+__all__ = ["MAX_REPLY", "GuestError", "Line", "Silent"]
 
+STAGGER = 0.3
+"""Seconds of silence before one more way is tried."""
 
-class GuestError(NotConverged):
-    """The agent could not do what it was asked."""
+WEDGED = 0.8
+"""Seconds by which a transport must be beaten to count as wedged. A busy guest is slow on all alike."""
 
-
-class Silent(GuestError):
-    """The agent did not answer."""
+STALL = 5
+"""Seconds after which a call is sent by a second transport too, and an unanswered ping is sent afresh."""
 
 
 @dataclass(frozen=True)
 class Line:
-    """The way to one agent."""
+    """The ways to one agent."""
 
-    lanes: tuple[Path, ...]
+    lanes: tuple[Path, ...] = ()
+    tcp: Path | None = None
+    poll: Path | None = None
+    memo: Path | None = None
+
+    def ways(self) -> list[Way]:
+        """The best first."""
+        lanes = sorted((Way("virtio-serial", lane) for lane in self.lanes), key=lambda way: way.is_in_doubt)
+        others = [*([Way("tcp", self.tcp)] if self.tcp else []), *([Way("poll", self.poll)] if self.poll else [])]
+        resting = Standing(self.memo).resting()
+        return sorted([*lanes, *others], key=lambda way: way.transport in resting)
+
+    def only(self, transport: Transport) -> "Line":
+        lanes = self.lanes if transport == "virtio-serial" else ()
+        return Line(lanes, self.tcp if transport == "tcp" else None, self.poll if transport == "poll" else None)
 
     def call(self, method: str, params: dict[str, Any], timeout: float) -> Any:
-        return _call(self.lanes, method, params, timeout)
+        with selectors.DefaultSelector() as selector:
+            call = _Call(self.ways(), Standing(self.memo), selector, method, params)
+            try:
+                reply = call.reply_within(Deadline(timeout))
+            finally:
+                call.hang_up()
+        if "error" in reply:
+            complaint = reply["error"].get("message") if isinstance(reply["error"], dict) else reply["error"]
+            raise GuestError(f"the guest could not {method.replace('_', ' ')}: {str(complaint)[:2000]}")
+        return reply.get("result")
 
 
-def _call(lanes: Sequence[Path], method: str, params: dict[str, Any], timeout: float) -> Any:
-    id = secrets.token_hex(8)
-    # The first newline ends any half of an older request that is still in the channel.
-    request = b"\n" + json.dumps({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).encode() + b"\n"
-    deadline = Deadline(timeout)
-    try:
-        with _connected(lanes, deadline) as connection:
-            reply = next(each for each in _exchange(connection, request, deadline) if each.get("id") == id)
-    except OSError as error:
-        cause = f"within {timeout:g} s" if isinstance(error, TimeoutError) else "(is the machine running?)"
-        raise Silent(f"the agent did not answer {method} {cause}") from None
-    if "error" in reply:
-        complaint = reply["error"].get("message") if isinstance(reply["error"], dict) else reply["error"]
-        raise GuestError(f"the guest could not {method.replace('_', ' ')}: {str(complaint)[:2000]}")
-    return reply.get("result")
+class _Call:
+    def __init__(
+        self, ways: list[Way], standing: Standing, selector: selectors.BaseSelector, method: str, params: dict[str, Any]
+    ) -> None:
+        self._ways, self._standing, self._selector, self._method = ways, standing, selector, method
+        self._request: dict[str, Any] = {"id": secrets.token_hex(8), "method": method, "params": params}
+        self._pinged: dict[Channel, str] = {}
+        self._carrying: list[Channel] = []
+        self._has_gone_out = False
+        self._lost: dict[Way, Deadline] = {}
+        self._next_try = Deadline(0)
 
-
-@contextmanager
-def _connected(lanes: Sequence[Path], deadline: Deadline) -> Iterator[socket.socket]:
-    """QEMU serves one client a lane and leaves others waiting, so callers agree by lock on who has which."""
-    for _ in deadline.tries(every=0.005):
-        for lane in lanes:
-            with (
-                lane.with_name(f"{lane.name}.lock").open("a") as lock,
-                socket.socket(socket.AF_UNIX) as connection,
-            ):
-                connection.setblocking(False)
-                if files.try_lock(lock.fileno()):
-                    try:
-                        connection.connect(str(lane))
-                    except BlockingIOError:  # its backlog is full of callers who gave up
-                        continue
-                    yield connection
-                    return
-    raise TimeoutError
-
-
-def _exchange(connection: socket.socket, request: bytes, deadline: Deadline) -> Iterator[dict[str, Any]]:
-    """Read while writing: the agent may be stuck sending an old reply, and not listen until that is out."""
-    unsent, pending, total = memoryview(request), bytearray(), 0
-    with selectors.DefaultSelector() as selector:
-        selector.register(connection, selectors.EVENT_READ | selectors.EVENT_WRITE)
+    def reply_within(self, deadline: Deadline) -> dict[str, Any]:
         for _ in deadline.tries(every=0):
-            ready = sum(mask for _, mask in selector.select(min(deadline.remaining, 0.2)))
-            if ready & selectors.EVENT_WRITE:
-                unsent = unsent[connection.send(unsent) :]
-                if not unsent:
-                    selector.modify(connection, selectors.EVENT_READ)
-            if ready & selectors.EVENT_READ:
-                if not (data := connection.recv(1 << 18)):
-                    raise ConnectionResetError
-                if (total := total + len(data)) > MAX_REPLY:
-                    raise GuestError(f"the agent sent more than the limit of {MAX_REPLY >> 20} MiB in one reply")
-                pending += data
-                if b"\n" in data:
-                    *lines, pending = pending.split(b"\n")
-                    yield from filter(None, map(_parse, lines))
-    raise TimeoutError
+            if not self._next_try.remaining:
+                self._try_another_way()
+            for key, ready in self._selector.select(min(deadline.remaining, self._next_try.remaining, 0.2)):
+                for reply in self._replies(key.data, ready):
+                    if reply.get("id") == self._request["id"]:
+                        key.data.mark(in_doubt=False)
+                        return reply
+                    if key.data in self._pinged and reply.get("id") == self._pinged[key.data]:
+                        self._note_the_winner(key.data)
+                        if self._method == "ping":
+                            return reply
+                        self._send_by(key.data, reply.get("result"))
+        raise Silent(f"the agent did not answer {self._method} within {deadline.seconds:g} s")
 
+    def hang_up(self) -> None:
+        for channel in (*self._pinged, *self._carrying):
+            channel.close()
 
-def _parse(line: bytearray) -> dict[str, Any] | None:
-    try:
-        # A name that is not UTF-8 arrives as half a character, which nothing here could print or store.
-        reply = json.loads(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, RecursionError):
+    def _try_another_way(self) -> None:
+        for stale in [each for each in self._pinged if each.age.elapsed > STALL and not each.way.lock]:
+            self._drop(stale)
+        open_, carrying = {each.way for each in self._pinged}, {each.way.transport for each in self._carrying}
+        absent = 0
+        for way in (each for each in self._ways if each not in open_ and each.transport not in carrying):
+            if way in self._lost and self._lost[way].remaining:
+                continue
+            try:
+                return self._begin(Channel(way, self._selector))
+            except BlockingIOError:
+                continue
+            except OSError:
+                absent += 1
+        if absent == len(self._ways):
+            raise Silent(f"the agent did not answer {self._method} (is the machine running?)")
+        self._next_try = Deadline(STAGGER if self._pinged or self._carrying else 0.005)
         return None
-    return reply if isinstance(reply, dict) else None
+
+    def _begin(self, channel: Channel) -> None:
+        if len(self._ways) == 1 and channel.way.lock:  # there is nothing to choose between
+            return self._send_by(channel, None)
+        self._pinged[channel] = secrets.token_hex(8)
+        channel.send({"id": self._pinged[channel], "method": "ping"})
+        self._next_try = Deadline(STAGGER)
+        return None
+
+    def _note_the_winner(self, winner: Channel) -> None:
+        winner.mark(in_doubt=False)
+        for loser in [each for each in self._pinged if each is not winner]:
+            if loser.way.transport != winner.way.transport and loser.age.elapsed > 3 * winner.age.elapsed + WEDGED:
+                self._standing.demote(loser.way.transport)
+            self._drop(loser)
+
+    def _send_by(self, channel: Channel, pong: Any) -> None:
+        self._pinged.pop(channel, None)
+        self._carrying.append(channel)
+        boot = pong.get("boot") if isinstance(pong, dict) else None
+        if self._has_gone_out and (boot is None or boot != self._request.get("boot")):
+            raise Silent(f"the agent was restarted before it answered {self._method}")
+        self._request |= {"boot": boot} if boot else {}
+        channel.send(self._request)
+        self._has_gone_out, self._next_try = True, Deadline(STALL)
+
+    def _replies(self, channel: Channel, ready: int) -> Iterator[dict[str, Any]]:
+        if channel in self._pinged or channel in self._carrying:
+            try:
+                yield from channel.advance(ready)
+            except BlockingIOError:
+                return
+            except OSError:
+                self._drop(channel)
+                self._lost[channel.way], self._next_try = Deadline(STAGGER), Deadline(0)
+
+    def _drop(self, channel: Channel) -> None:
+        channel.close()
+        self._pinged.pop(channel, None)
+        with suppress(ValueError):
+            self._carrying.remove(channel)

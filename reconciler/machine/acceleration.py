@@ -9,10 +9,9 @@ from pathlib import Path
 from reconciler import files, programs
 from reconciler.errors import InvalidInput
 from reconciler.home import Home
+from reconciler.machine.boards import PC_EMULATOR
 from reconciler.machine.daemon import BOOT_ID
 from reconciler.machine.values import Accelerator
-
-EMULATOR = "qemu-system-x86_64"
 
 # mov al, 21; out 0xF4, al; hlt. QEMU's exit device then ends it with the code 2 * 21 + 1.
 PROBE = bytes.fromhex("b015e6f4f4").ljust(510, b"\0") + b"\x55\xaa"
@@ -48,7 +47,7 @@ def runs_a_guest(accelerator: str) -> bool:
     with tempfile.NamedTemporaryFile() as disk:
         disk.write(PROBE.ljust(1 << 20, b"\0"))
         disk.flush()
-        command = [programs.find(EMULATOR), "-accel", accelerator, "-m", "16", "-nodefaults", "-nic", "none"]
+        command = [programs.find(PC_EMULATOR), "-accel", accelerator, "-m", "16", "-nodefaults", "-nic", "none"]
         command += [
             "-display",
             "none",

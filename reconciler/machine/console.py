@@ -1,8 +1,8 @@
 """The machine's screen, keyboard, pointer and loudspeaker, which need nothing of the guest."""
 
-import io
 import json
 import re
+import secrets
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import libvirt
-import libvirt_qemu
 
 from reconciler import files
 from reconciler.catalog.goldens import Pointer
 from reconciler.catalog.keyboard import Chord
 from reconciler.deadline import pause
-from reconciler.errors import HostError, NotConverged
-from reconciler.machine.definition import AUDIO
+from reconciler.errors import HostError, NotConverged, advice_on
+from reconciler.machine.boards import AUDIO
 from reconciler.machine.domain import Domain
 from reconciler.machine.hypervisor import asking
 
@@ -40,18 +39,18 @@ class Console:
     def frame(self) -> "Image":
         from PIL import Image
 
-        picture = io.BytesIO()
-        with asking(f"see the screen of {self._domain.name}"):
-            stream = self._domain.hypervisor.connection().newStream()
-            self._running().screenshot(stream, 0)
-            while chunk := stream.recv(1 << 20):
-                picture.write(chunk)
-            stream.finish()
-        return Image.open(picture).convert("RGB")  # PNG or PPM, as this QEMU was built
+        # libvirt's own screenshot needs a display that it knows of, and spends most of its time packing a PNG.
+        target = self._domain.folder.beside_the_lanes(f"{secrets.token_hex(4)}.ppm")
+        try:
+            self._execute("screendump", "show the screen", filename=str(target))
+            with Image.open(target) as picture:
+                return picture.convert("RGB")
+        finally:
+            target.unlink(missing_ok=True)
 
     def press(self, chords: Iterable[Chord]) -> None:
         with asking(f"type on {self._domain.name}"):
-            handle = self._running()
+            handle = self._domain.running()
             for chord in chords:
                 handle.sendKey(libvirt.VIR_KEYCODE_SET_LINUX, KEY_HOLD_MS, list(chord), len(chord))
                 pause(KEY_INTERVAL * len(chord))
@@ -79,7 +78,7 @@ class Console:
         reset, connection = threading.Event(), self._domain.hypervisor.connection()
         with asking(f"watch {self._domain.name}"):
             kind = libvirt.VIR_DOMAIN_EVENT_ID_REBOOT
-            subscription = connection.domainEventRegisterAny(self._running(), kind, lambda *_: reset.set(), None)
+            subscription = connection.domainEventRegisterAny(self._domain.running(), kind, lambda *_: reset.set(), None)
         try:
             yield reset
         finally:
@@ -94,7 +93,7 @@ class Console:
         link = self._domain.folder.witness.with_suffix(".wav")
         files.remove(link)
         link.symlink_to(target)
-        if complaint := self._monitor(f"wavcapture {link} {AUDIO} 22050 16 1").strip():
+        if complaint := self._domain.monitor(f"wavcapture {link} {AUDIO} 22050 16 1").strip():
             raise HostError(f"QEMU cannot record the sound of {self._domain.name}: {complaint}")
         try:
             yield
@@ -104,8 +103,8 @@ class Console:
                 self._stop_recordings()
 
     def _stop_recordings(self) -> None:
-        for _ in re.findall(r"^\[\d+\]", self._monitor("info capture"), re.MULTILINE):
-            self._monitor("stopcapture 0")
+        for _ in re.findall(r"^\[\d+\]", self._domain.monitor("info capture"), re.MULTILINE):
+            self._domain.monitor("stopcapture 0")
 
     def _roll_to(self, x: int, y: int, width: int, height: int) -> None:
         """A mouse knows no positions: push it into the corner, then count from there, too slowly to accelerate."""
@@ -119,19 +118,9 @@ class Console:
 
     def _send(self, kind: str, data: list[dict[str, Any]]) -> None:
         events = [{"type": kind, "data": each} for each in data]
-        command = json.dumps({"execute": "input-send-event", "arguments": {"events": events}})
-        reply = json.loads(self._monitor(command, libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_DEFAULT))
-        if "error" in reply:
-            raise HostError(
-                f"QEMU refused pointer input: {reply['error'].get('desc')}; check the golden's pointer hint"
-            )
+        self._execute("input-send-event", "take input from the golden's kind of pointer", events=events)
 
-    def _monitor(self, command: str, dialect: int = libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_HMP) -> str:
-        with asking(f"reach the monitor of {self._domain.name}"):
-            return str(libvirt_qemu.qemuMonitorCommand(self._running(), command, dialect))
-
-    def _running(self) -> libvirt.virDomain:
-        handle = self._domain.handle()
-        if not handle.isActive():
-            raise NotConverged(f"{self._domain.folder.name} is powered off; `reconcile apply` starts it")
-        return handle
+    def _execute(self, command: str, what: str, **arguments: object) -> None:
+        reply = json.loads(self._domain.monitor(json.dumps({"execute": command, "arguments": arguments}), is_json=True))
+        if said := reply.get("error", {}).get("desc"):
+            raise HostError(f"QEMU could not {what}: {said}{advice_on(said)}")

@@ -1,25 +1,24 @@
 """A build as libvirt's XML, and libvirt's XML as the fields that we own."""
 
 import calendar
-import shutil
+import re
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
-from reconciler.machine.acceleration import EMULATOR
+from reconciler.machine import boards
 from reconciler.machine.folder import SYSTEM_DISK, MachineFolder
-from reconciler.machine.values import DATA_LINK, Blueprint, Build, Definition, Discs, Snapshot
+from reconciler.machine.values import DATA_LINK, FLASH, Blueprint, Build, Definition, Discs, Snapshot
 
 OURS = "urn:reconcile:1"
 QEMU = "http://libvirt.org/schemas/domain/qemu/1.0"
-AUDIO = "audio1"
 
-# Every PCI device has its place, so that one added later moves no other. 0x11 is for a second NIC.
-VIDEO_SLOT, DISK_SLOT, SERIAL_SLOT, SOUND_SLOT, POINTER_SLOT, NIC_SLOT = 0x02, 0x04, 0x05, 0x06, 0x07, 0x10
+# Every PCI device has its place, so that one added later moves no other. `boards.py` has the network cards'.
+VIDEO_SLOT, DISK_SLOT, SERIAL_SLOT, SOUND_SLOT, POINTER_SLOT = 0x02, 0x04, 0x05, 0x06, 0x07
 
 SYSTEM_TARGETS = {"ide": "hda", "sata": "sda", "virtio": "vda"}
-LIBVIRTS_OWN = {"emulator", "controller", "disk", "audio"}
+LIBVIRTS_OWN = {"emulator", "controller", "disk", "audio", "watchdog"}
 """Devices that libvirt adds or rewrites by itself, or that are compared in another way."""
 
 
@@ -38,15 +37,12 @@ def domain(folder: MachineFolder, build: Build, discs: Discs, stamp: str | None 
     """With a stamp, the domain as we start it. With none, as it is defined, for whoever else might."""
     plan = build.blueprint
     mark = element(f"{{{OURS}}}artwork", name=folder.name, home=folder.home.id)
-    arguments = ["-machine", f"pcspk-audiodev={AUDIO}"] if plan.sound == "pc-speaker" else []
-    if plan.nic:  # libvirt's own kinds of network either need root, or let the guest out
-        card, plug = folder.cable
-        arguments += ["-netdev", f"dgram,id=wire,local.type=unix,local.path={card},remote.type=unix,remote.path={plug}"]
-        arguments += ["-device", f"{plan.nic},netdev=wire,bus=pci.0,addr={NIC_SLOT:#x},romfile="]
+    arguments = list(_own_arguments(folder, build, discs))
     if stamp:
         mark.attrib |= {"stamp": stamp, "build": build.model_dump_json()}
     else:
         arguments += ["-chardev", f"file,id=witness,path={folder.witness}"]
+    devices = () if plan.is_power_mac else (*_drives(folder, build, discs), *_pc_devices(plan))
     return element(
         "domain",
         element("name", text=folder.domain_name),
@@ -54,14 +50,38 @@ def domain(folder: MachineFolder, build: Build, discs: Discs, stamp: str | None 
         element("metadata", mark),
         element("memory", text=plan.memory // 1024, unit="KiB"),
         element("vcpu", text=plan.cpus),
-        element("os", element("type", text="hvm", arch="x86_64", machine=build.chipset)),
-        element("features", element("acpi"), element("apic"), element("vmport", state="off")),
-        element("cpu", element("model", text=plan.cpu), mode="custom", check="none"),
+        element(
+            "os", element("type", text="hvm", arch="ppc" if plan.is_power_mac else "x86_64", machine=build.chipset)
+        ),
+        *(() if plan.is_power_mac else _processor(build)),
         _clock(plan),
-        element("devices", *_drives(folder, build, discs), *_devices(folder, plan)),
+        element("devices", *devices, *_devices(folder, plan)),
         element(f"{{{QEMU}}}commandline", *(element(f"{{{QEMU}}}arg", value=each) for each in arguments)),
         type="kvm" if build.accelerator == "kvm" else "qemu",
     )
+
+
+def _own_arguments(folder: MachineFolder, build: Build, discs: Discs) -> Iterator[str]:
+    plan = build.blueprint
+    files = {target: folder.disc(build.number, name) for target, name in boards.hidden_drives(plan, discs).items()}
+    yield from boards.arguments(plan, files | {"hda": folder.build(build.number) / SYSTEM_DISK})
+    # libvirt's own kinds of network either need root, or let the guest out.
+    for name, model, (card, plug) in (("wire", plan.nic, folder.cable), ("tether", plan.control_nic, folder.tether)):
+        if model:
+            ends = f"local.type=unix,local.path={card},remote.type=unix,remote.path={plug}"
+            yield from ("-netdev", f"dgram,id={name},{ends}")
+            yield from ("-device", boards.card(plan, model, name, is_control=name == "tether"))
+
+
+def _processor(build: Build) -> Iterator[Element]:
+    hints = (
+        element("relaxed", state="on"),
+        element("vapic", state="on"),
+        element("spinlocks", state="on", retries=8191),
+    )
+    hyperv = element("hyperv", *hints) if build.blueprint.hyperv and build.accelerator == "kvm" else None
+    yield element("features", element("acpi"), element("apic"), hyperv, element("vmport", state="off"))
+    yield element("cpu", element("model", text=build.blueprint.cpu), mode="custom", check="none")
 
 
 def snapshot(folder: MachineFolder, build: Build, record: Snapshot, stamp: str | None) -> Element:
@@ -83,7 +103,8 @@ def drive(folder: MachineFolder, build: Build, target: str, disc: str | None) ->
     slot = next((slot for slot in build.blueprint.slots if slot.target == target), None)
     kind = slot.kind if slot else "cdrom"
     path = folder.disc(build.number, disc) if disc else None
-    return _disk(kind, path, target, "fdc" if kind == "floppy" else "ide", 1 if slot and slot.boot else None)
+    name, bus = (boards.SATA_PLACES[target], "sata") if build.blueprint.board == "q35" else (target, "ide")
+    return _disk(kind, path, name, "fdc" if kind == "floppy" else bus, 1 if slot and slot.boot else None)
 
 
 def _disk(kind: str, path: Path | None, target: str, bus: str, boot: int | None) -> Element:
@@ -104,23 +125,34 @@ def _drives(folder: MachineFolder, build: Build, discs: Discs) -> Iterator[Eleme
     plan = build.blueprint
     order = 2 if any(slot.boot for slot in plan.slots) else 1
     yield _disk("disk", folder.build(build.number) / SYSTEM_DISK, SYSTEM_TARGETS[plan.disk_bus], plan.disk_bus, order)
-    for target in (*(slot.target for slot in plan.slots), DATA_LINK):
+    for target in (*(slot.target for slot in plan.slots if slot.target != FLASH), DATA_LINK):
         yield drive(folder, build, target, discs.get(target))
 
 
-def _devices(folder: MachineFolder, plan: Blueprint) -> Iterator[Element]:
-    yield element("emulator", text=shutil.which(EMULATOR) or f"/usr/bin/{EMULATOR}")
+def _pc_devices(plan: Blueprint) -> Iterator[Element]:
     yield element("video", element("model", type=plan.video), _pci(VIDEO_SLOT))
-    yield element("memballoon", model="none")
-    yield element("audio", id=1, type="none")
-    yield element("controller", type="usb", model="piix3-uhci" if plan.pointer == "usb-tablet" else "none")
-    if plan.disk_bus == "sata":
+    if plan.usb_keyboard:
+        yield element("input", type="keyboard", bus="usb")
+    if plan.tpm:
+        yield element("tpm", element("backend", type="emulator", version="2.0"), model="tpm-tis")
+    if plan.disk_bus == "sata" and plan.board == "pc":
         yield element("controller", _pci(DISK_SLOT), type="sata", index=0)
     if plan.pointer != "ps2":
         bus = plan.pointer.removesuffix("-tablet")
         yield element("input", _pci(POINTER_SLOT) if bus == "virtio" else None, type="tablet", bus=bus)
     if plan.sound not in ("none", "pc-speaker"):
         yield element("sound", None if plan.sound == "sb16" else _pci(SOUND_SLOT), model=plan.sound)
+
+
+def _devices(folder: MachineFolder, plan: Blueprint) -> Iterator[Element]:
+    yield element("emulator", text=boards.emulator(plan))
+    yield element("memballoon", model="none")
+    yield element("audio", id=1, type="none")
+    if plan.is_power_mac or not (plan.pointer == "usb-tablet" or plan.usb_keyboard):
+        yield element("controller", type="usb", model="none")
+    else:
+        models = ("ich9-ehci1", "ich9-uhci1", "ich9-uhci2", "ich9-uhci3") if plan.board == "q35" else ("piix3-uhci",)
+        yield from (element("controller", type="usb", index=0, model=model) for model in models)
     if plan.lanes:
         yield element("controller", _pci(SERIAL_SLOT), type="virtio-serial", index=0, ports=16)
     for lane in range(plan.lanes):
@@ -139,7 +171,7 @@ def _pci(slot: int) -> Element:
 
 def _clock(plan: Blueprint) -> Element:
     if plan.start_date is None:
-        return element("clock", offset="utc")
+        return element("clock", offset="localtime" if plan.local_time else "utc")
     # Tracking the guest makes a revert put the hardware clock back too.
     start = calendar.timegm(plan.start_date.timetuple())
     return element("clock", element("timer", name="rtc", track="guest"), offset="absolute", start=start)
@@ -151,17 +183,23 @@ def read(node: Element) -> Definition:
         chipset=_attribute(node, "os/type", "machine"),
         memory=1024 * min(int(each.text or 0) for each in node if each.tag in ("memory", "currentMemory")),
         cpus=int(node.findtext("vcpu", "1")),
-        cpu=node.findtext("cpu/model") or _attribute(node, "cpu", "mode"),
+        cpu=node.findtext("cpu/model") or _attribute(node, "cpu", "mode") if _is_a_pc(node) else "",
         clock=f"{_attribute(node, 'clock', 'offset')} {_attribute(node, 'clock', 'start')}".strip(),
         drives={_attribute(disk, "target", "dev"): _describe_disk(disk) for disk in node.iterfind("devices/disk")},
         devices=tuple(sorted(filter(None, map(_describe_device, node.iterfind("devices/*"))))) + _arguments(node),
     )
 
 
+def _is_a_pc(node: Element) -> bool:
+    return _attribute(node, "os/type", "arch") != "ppc"
+
+
 def discs_in(node: Element) -> dict[str, Path]:
     """The file in each drive. One in an open tray is out of the guest's reach, and so not in."""
-    return {
-        _attribute(disk, "target", "dev"): Path(file)
+    ours = {theirs: target for target, theirs in boards.SATA_PLACES.items()}
+    hidden = (re.fullmatch(r"id=(\w+),if=.*?,file=(.*)", value, re.DOTALL) for value in _values(node))
+    return {match[1]: Path(match[2].replace(",,", ",")) for match in hidden if match} | {
+        ours.get(name := _attribute(disk, "target", "dev"), name): Path(file)
         for disk in node.iterfind("devices/disk")
         if (file := _attribute(disk, "source", "file")) and _attribute(disk, "target", "tray") != "open"
     }
@@ -188,9 +226,13 @@ def _describe_device(device: Element) -> str | None:
 
 
 def _arguments(node: Element) -> tuple[str, ...]:
-    """Extra QEMU arguments, but for the witness, which only the defined domain has."""
-    values = [argument.get("value", "") for argument in node.iter(f"{{{QEMU}}}arg")]
+    """Extra QEMU arguments. Not the witness, which only the defined domain has; nor a CD's file, nor a secret."""
+    values = (re.sub(r"(?<=media=cdrom),.*|,osk=.*", "", value, flags=re.DOTALL) for value in _values(node))
     return tuple(f"qemu {value}" for value in values if value != "-chardev" and ",id=witness," not in value)
+
+
+def _values(node: Element) -> list[str]:
+    return [argument.get("value", "") for argument in node.iter(f"{{{QEMU}}}arg")]
 
 
 def _attribute(node: Element, path: str, name: str) -> str:

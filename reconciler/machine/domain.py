@@ -6,9 +6,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
 
 import libvirt
+import libvirt_qemu
 
 from reconciler import files
-from reconciler.errors import HostError, NotConverged, Transient
+from reconciler.errors import HostError, NotConverged, Transient, advice_on
 from reconciler.machine import definition, overlays, qcow
 from reconciler.machine.definition import OURS, element, text_of
 from reconciler.machine.folder import SYSTEM_DISK, MachineFolder
@@ -77,7 +78,8 @@ class Domain:
             if self._find() is not None:
                 self.handle()
             handle = self.hypervisor.connection().defineXML(text_of(definition.domain(self.folder, build, discs)))
-            records = {record.name: record for record in overlays.records(self.folder.build(build.number))}
+            recorded = [] if build.blueprint.by_monitor else overlays.records(self.folder.build(build.number))
+            records = {record.name: record for record in recorded}
             listed = set(handle.snapshotListNames())
             for name in filter(Snapshot.is_ours, listed - records.keys()):
                 handle.snapshotLookupByName(name).delete(libvirt.VIR_DOMAIN_SNAPSHOT_DELETE_METADATA_ONLY)
@@ -91,6 +93,8 @@ class Domain:
     def revert(self, build: Build, snapshot: Snapshot, stamp: str) -> None:
         """From off. The caller has seen that the disks hold the snapshot: asking for one they lack kills QEMU."""
         self.define(build, snapshot.discs)
+        if build.blueprint.by_monitor:
+            return self._load_state(build, snapshot, stamp)
         try:
             with asking(f"revert to {snapshot.name}"):
                 self.handle().revertToSnapshot(
@@ -102,6 +106,29 @@ class Domain:
             raise Unloadable(str(error)) from None
         with asking(f"list {snapshot.name}"):
             self._register(build, snapshot)  # a revert by anyone else must not bear our stamp
+        return None
+
+    def _load_state(self, build: Build, snapshot: Snapshot, stamp: str) -> None:
+        with asking(f"start {self.name}"):
+            xml = text_of(definition.domain(self.folder, build, snapshot.discs, stamp))
+            self.hypervisor.connection().createXML(xml, libvirt.VIR_DOMAIN_START_PAUSED)
+        if complaint := self.monitor(f"loadvm {snapshot.name}").strip():
+            self.power_off()
+            raise Unloadable(f"QEMU could not revert to {snapshot.name}: {complaint}")
+        self.unpause()
+
+    def monitor(self, command: str, *, is_json: bool = False) -> str:
+        """What QEMU says to a command. In the human dialect an error is ordinary text."""
+        dialect = libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_HMP * (not is_json)
+        with asking(f"reach the monitor of {self.name}"):
+            return str(libvirt_qemu.qemuMonitorCommand(self.running(), command, dialect))
+
+    def running(self) -> libvirt.virDomain:
+        handle = self.handle()
+        with asking(f"look at {self.name}"):
+            if not handle.isActive():
+                raise NotConverged(f"{self.folder.name} is powered off; `reconcile apply` starts it")
+        return handle
 
     def try_starting(self, build: Build, discs: Discs) -> None:
         """See that QEMU can be started at all. The guest is never let run."""
@@ -146,18 +173,22 @@ class Domain:
             for each in dict.fromkeys([None, disc]):
                 handle.updateDeviceFlags(text_of(definition.drive(self.folder, build, target, each)), flags)
 
-    def save_state(self, name: str) -> None:
+    def save_state(self, build: Build, name: str) -> None:
         """Write memory and disks into the overlays, with no record anywhere else."""
-        with asking(f"take the snapshot {name}"):
-            xml = text_of(element("domainsnapshot", element("name", text=name)))
-            self.handle().snapshotCreateXML(xml, libvirt.VIR_DOMAIN_SNAPSHOT_CREATE_NO_METADATA)
+        if not build.blueprint.by_monitor:
+            with asking(f"take the snapshot {name}"):
+                xml = text_of(element("domainsnapshot", element("name", text=name)))
+                self.handle().snapshotCreateXML(xml, libvirt.VIR_DOMAIN_SNAPSHOT_CREATE_NO_METADATA)
+        elif complaint := self.monitor(f"savevm {name}").strip():
+            raise HostError(f"QEMU could not take the snapshot {name}: {complaint}{advice_on(complaint)}")
 
     def take_snapshot(self, build: Build, snapshot: Snapshot) -> None:
         """The record comes last: until it exists, the snapshot is debris."""
-        self.save_state(snapshot.name)
+        self.save_state(build, snapshot.name)
         files.write_text(overlays.record_of(self.folder.build(build.number), snapshot.name), snapshot.model_dump_json())
-        with asking(f"list {snapshot.name}"):
-            self._register(build, snapshot)
+        if not build.blueprint.by_monitor:
+            with asking(f"list {snapshot.name}"):
+                self._register(build, snapshot)
 
     def delete_snapshot(self, build: Build, name: str) -> None:
         path = self.folder.build(build.number)
@@ -165,7 +196,10 @@ class Domain:
         seen = self.see()
         with asking(f"delete the snapshot {name}"):
             if seen and seen.live and seen.build == build.number and name in _held(path / SYSTEM_DISK):
-                self._register(build, Snapshot(name=name, role="checkpoint", key="", discs=seen.discs)).delete()
+                if build.blueprint.by_monitor:
+                    self.monitor(f"delvm {name}")
+                else:
+                    self._register(build, Snapshot(name=name, role="checkpoint", key="", discs=seen.discs)).delete()
                 return
             if seen and name in self.handle().snapshotListNames():
                 self.handle().snapshotLookupByName(name).delete(libvirt.VIR_DOMAIN_SNAPSHOT_DELETE_METADATA_ONLY)

@@ -67,6 +67,20 @@ class MachineFolder:
         """The sockets at the two ends of the network cable: the card's, and the gateway's."""
         return self.lane(0).with_suffix(".card"), self.lane(0).with_suffix(".plug")
 
+    @property
+    def tether(self) -> tuple[Path, Path]:
+        """The same for the control card."""
+        return self.beside_the_lanes("card2"), self.beside_the_lanes("plug2")
+
+    @property
+    def wedges(self) -> Path:
+        """Which of the agent's transports have been found wedged since the machine was started."""
+        return self.beside_the_lanes("wedges")
+
+    def beside_the_lanes(self, what: str) -> Path:
+        """A further socket or small file of the running machine's."""
+        return self.lane(0).with_suffix(f".{what}")
+
     def build(self, number: int) -> Path:
         return self.path / f"{number:04}"
 

@@ -10,9 +10,11 @@ from xml.etree import ElementTree
 import libvirt
 
 from reconciler import programs
+from reconciler.catalog.goldens import Board
 from reconciler.errors import HostError, InvalidInput, Transient, advice_on
 from reconciler.home import Home
-from reconciler.machine import acceleration, daemon
+from reconciler.machine import daemon
+from reconciler.machine.boards import PC_EMULATOR
 from reconciler.machine.folder import make_short_path
 from reconciler.machine.values import Accelerator
 
@@ -101,9 +103,11 @@ class Hypervisor:
             numbers = {"libvirt": self.connection().getLibVersion(), "qemu": self.connection().getVersion()}
         return {name: f"{n // 1000000}.{n // 1000 % 1000}.{n % 1000}" for name, n in numbers.items()}
 
-    def chipset(self, accelerator: Accelerator) -> str:
-        """The exact machine type that `pc` stands for today, which later QEMUs go on offering."""
-        emulator = programs.find(acceleration.EMULATOR)
+    def chipset(self, accelerator: Accelerator, board: Board = "pc") -> str:
+        """The exact machine type that a board stands for today, which later QEMUs go on offering."""
+        if board.startswith("mac99"):
+            return "mac99"
+        emulator = programs.find(PC_EMULATOR)
         with asking(f"use {emulator} with {accelerator}"):
-            xml = self.connection().getDomainCapabilities(emulator, "x86_64", "pc", DOMAIN_TYPES[accelerator])
-        return ElementTree.fromstring(xml).findtext("machine", "pc")
+            xml = self.connection().getDomainCapabilities(emulator, "x86_64", board, DOMAIN_TYPES[accelerator])
+        return ElementTree.fromstring(xml).findtext("machine", board)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from reconciler import files, fixity
 from reconciler.catalog.carriers import FLOPPY_SIZES, Kind
 from reconciler.errors import Damaged
-from reconciler.machine import definition, qcow
+from reconciler.machine import boards, definition, qcow
 from reconciler.machine.folder import SYSTEM_DISK, MachineFolder
 from reconciler.machine.values import Accelerator, Blueprint, Build, Discs, Overlay, Snapshot, label_of
 
@@ -54,8 +54,9 @@ def carrier_for(folder: MachineFolder, build: Path, kind: Kind, sha256: str) -> 
     if kind == "floppy" and size not in FLOPPY_SIZES:  # a boot sector, or an image without its empty end
         size = STANDARD_FLOPPY if size <= STANDARD_FLOPPY else FLOPPY_SIZES[-1]
     name = f"{sha256}.{secrets.token_hex(4)}.qcow2"
+    is_exact = kind == "floppy" or size in boards.UEFI_SIZES
     # The BIOS cannot work out a geometry for a hard disk of less than a cylinder.
-    qcow.create_overlay(build / name, f"../discs/{original}", "raw", size if kind == "floppy" else max(size, 1 << 20))
+    qcow.create_overlay(build / name, f"../discs/{original}", "raw", size if is_exact else max(size, 1 << 20))
     return name
 
 

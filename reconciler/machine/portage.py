@@ -30,7 +30,7 @@ def carry_out(domain: Domain, build: Build, seen: Seen | None, target: Path) -> 
                 stack.callback(domain.unpause)
             key = secrets.token_hex(6)
             snapshot = Snapshot(name=Snapshot.name_for("rescue", key), role="rescue", key=key, discs=discs)
-            domain.save_state(snapshot.name)
+            domain.save_state(build, snapshot.name)
         _copy_files(domain.folder, build, discs, target)
     overlays.save_build(target / "build", build.model_copy(update={"discs": discs}))
     for disk in (target / "build").glob("*.qcow2"):

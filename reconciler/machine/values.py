@@ -8,11 +8,14 @@ from typing import Literal
 
 from reconciler import fixity
 from reconciler.catalog.carriers import Kind
-from reconciler.catalog.goldens import DiskBus, Nic, PointerDevice, Sound, Video
+from reconciler.catalog.goldens import Board, DiskBus, Nic, PointerDevice, Sound, Video
 from reconciler.document.fields import Size, Value
 
 DATA_LINK = "hdd"
 """The drive that holds the data-link CD."""
+
+FLASH = "flash"
+"""The chip that holds a UEFI machine's variables. It is kept as a small disk is."""
 
 Accelerator = Literal["kvm", "emulation"]
 Power = Literal["off", "running", "paused", "saved"]
@@ -56,6 +59,38 @@ class Blueprint(Value):
     lanes: int = 0
     start_date: datetime | None = None
     slots: tuple[Slot, ...] = ()
+    control_nic: Nic | None = None
+    tcp: bool = False
+    """Whether the agent is dialled: by the control card, or else by the artwork's."""
+    polls: bool = False
+    board: Board = "pc"
+    uefi: str | None = None
+    """Which build of OVMF."""
+    tpm: bool = False
+    hyperv: bool = False
+    local_time: bool = False
+    emulate: bool = False
+    usb_keyboard: bool = False
+    apple_smc: bool = False
+    cd: str | None = None
+    """The key of the data-link CD, where the guest would not notice a change of it."""
+
+    @property
+    def is_power_mac(self) -> bool:
+        return self.board.startswith("mac99")
+
+    @property
+    def has_agent(self) -> bool:
+        return bool(self.lanes or self.tcp or self.polls)
+
+    @property
+    def needs_gateway(self) -> bool:
+        return bool(self.nic or self.control_nic)
+
+    @property
+    def by_monitor(self) -> bool:
+        """Whether it has drives that libvirt is not told of, and so cannot snapshot."""
+        return self.is_power_mac or self.uefi is not None
 
     @property
     def key(self) -> str:

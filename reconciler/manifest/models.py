@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from reconciler.catalog.carriers import Carrier
-from reconciler.catalog.goldens import Cpus, DiskBus, Hardware, Memory, Nic, Sound, Video
+from reconciler.catalog.goldens import Cpus, DiskBus, Golden, Hardware, Memory, Nic, Sound, Transport, Video
 from reconciler.catalog.techniques import Part, Phase
 from reconciler.document.fields import (
     Clock,
@@ -45,10 +45,17 @@ class Machine(Model):
     nic: Nic | None = None
     clock: Clock = Field("live", description="The date that the guest starts at.")
     network: Literal["isolated", "off"] = Field("isolated", description="Isolated: it reaches only its own gateway.")
+    transports: Several[Transport] = Field((), description="How the agent is reached, in place of the golden's list.")
     power: Literal["running", "stopped"] = Field("running", description="Stopped: build, prove, power off.")
 
     def over(self, hints: Hardware) -> Hardware:
         return hints.model_copy(update={k: v for k, v in self if k in Hardware.model_fields and v is not None})
+
+    def transports_to(self, golden: Golden) -> tuple[Transport, ...]:
+        """With the network off, a guest that has serial lanes gets no card at all."""
+        usual = golden.agent.transports if golden.agent else ()
+        is_cardless = self.network == "off" and "virtio-serial" in usual
+        return self.transports or (("virtio-serial",) if is_cardless else usual)
 
     @property
     def start_date(self) -> datetime | None:

@@ -47,11 +47,36 @@ def data_can_be_kept(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
             yield Problem(at, f'artwork.keep "{written}" {cause}; name only the files or folders that it writes')
 
 
+def hardware_fits_the_board(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
+    hardware = manifest.machine.over(golden.hardware)
+    if misfit := hardware.misfit():
+        yield Problem(("machine",), misfit)
+    for index, medium in enumerate(manifest.artwork.media):
+        if medium.kind == "floppy" and hardware.board != "pc":
+            yield Problem(("artwork", "media", index), f"{golden.id} has no floppy drive; attach the image `as: disk`")
+        elif medium.kind == "disk" and medium.boot and hardware.is_power_mac:
+            yield Problem(("artwork", "media", index), "a Power Mac boots only its own disk or a CD; remove `boot`")
+        elif medium.boot and hardware.loader:
+            yield Problem(("artwork", "media", index), f"{golden.id} must boot from {hardware.loader}; remove `boot`")
+
+
+def agent_can_be_reached(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
+    agent, chosen, at = golden.agent, set(manifest.machine.transports_to(golden)), ("machine", "transports")
+    if agent is None:
+        yield from [Problem(at, f"{golden.id} has no agent to reach; remove machine.transports")] if chosen else ()
+    elif unknown := chosen - {*agent.transports, "poll"}:
+        yield Problem(at, f"{golden.id} has no {' or '.join(unknown)}; choose from {', '.join(agent.transports)}, poll")
+    elif chosen.isdisjoint(agent.transports):
+        yield Problem(at, f"polling is off in {golden.id} until it is switched on; list {agent.transports[0]} too")
+    elif manifest.machine.network == "off" and ("poll" in chosen or ("tcp" in chosen and not agent.control_nic)):
+        yield Problem(("machine", "network"), "the agent is reached by the artwork's card; remove `network: off`")
+
+
 def media_fit_the_machine(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
     media, at = manifest.artwork.media, ("artwork", "media")
     kinds = Counter(medium.kind for medium in media)
     # Of the four IDE places, the data-link CD takes one, and the system disk may take another.
-    room = 2 if manifest.machine.over(golden.hardware).disk_bus == "ide" else 3
+    room = (2 if manifest.machine.over(golden.hardware).disk_bus == "ide" else 3) - bool(golden.hardware.loader)
     if kinds["floppy"] > 2 or kinds["cdrom"] + kinds["disk"] > room:
         limit = f"2 floppies and {room} CDs or disks"
         yield Problem(at, f"artwork.media has more than the machine's {limit}; use swap_disc steps for the rest")
@@ -81,6 +106,8 @@ def gate_can_be_checked(manifest: Manifest, golden: Golden) -> Iterator[Problem]
 RULES: dict[Rule, set[str]] = {
     entry_can_be_launched: {"artwork"},
     data_can_be_kept: {"artwork"},
+    hardware_fits_the_board: {"artwork", "machine"},
+    agent_can_be_reached: {"machine"},
     media_fit_the_machine: {"artwork", "machine"},
     gate_can_be_checked: {"artwork", "machine", "gate"},
 }

@@ -1,7 +1,7 @@
 """All that a gateway is started with. It reads no manifest, and only the drive's own copies of files."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reconciler import fixity
 from reconciler.catalog.goldens import TlsProfile
@@ -12,6 +12,18 @@ from reconciler.document.fields import Value
 GATEWAY, GUEST, NETMASK, BROADCAST = "10.0.2.2", "10.0.2.15", "255.255.255.0", "10.0.2.255"
 GATEWAY_MAC, GUEST_MAC = "52:55:0a:00:02:02", "52:54:00:12:34:56"
 """Fixed, since a guest that is resumed remembers them. The guest's is what QEMU gives a first card."""
+
+POLL_PATH = "/agent/poll"
+
+
+class Subnet(NamedTuple):
+    gateway: str
+    guest: str
+    is_routed: bool
+    """Whether the guest is told of a router and a name server on it."""
+
+
+ARTWORKS, CONTROL = Subnet(GATEWAY, GUEST, True), Subnet("10.0.3.2", "10.0.3.15", False)
 
 
 class Config(Value):
@@ -24,6 +36,10 @@ class Config(Value):
     """Each folder of the CD, and where its files are."""
     routes: tuple[Route, ...] = ()
     plugins: tuple[PluginFolder, ...] = ()
+    tether: Literal["control", "artwork"] | None = None
+    """The card by which the agent is dialled."""
+    mailbox: bool = False
+    """Whether the agent may poll."""
 
     @property
     def folder(self) -> Path:

@@ -45,6 +45,20 @@ class Gateway:
         return self.plug.with_suffix(".error")
 
     @property
+    def control_cable(self) -> tuple[Path, Path]:
+        """The two ends of the control card's."""
+        return self.card.with_suffix(".card2"), self.plug.with_suffix(".plug2")
+
+    @property
+    def tcp(self) -> Path:
+        """Leads to the agent, as does the next."""
+        return self.plug.with_suffix(".tcp")
+
+    @property
+    def poll(self) -> Path:
+        return self.plug.with_suffix(".poll")
+
+    @property
     def config(self) -> Path:
         return self.folder / "gateway.json"
 

@@ -5,13 +5,13 @@ from socket import inet_aton
 import dpkt
 from dpkt import dhcp
 
-from reconciler.network.config import GATEWAY, GATEWAY_MAC, GUEST, NETMASK
+from reconciler.network.config import GATEWAY_MAC, NETMASK, Subnet
 
 SERVER_PORT, CLIENT_PORT = 67, 68
 EVERYONE = b"\xff" * 6
 
 
-def answer(frame: bytes) -> bytes | None:
+def answer(frame: bytes, subnet: Subnet) -> bytes | None:
     try:
         asked = dhcp.DHCP(bytes(dpkt.ethernet.Ethernet(frame).data.data.data))
     except (dpkt.Error, AttributeError, IndexError):
@@ -22,19 +22,19 @@ def answer(frame: bytes) -> bytes | None:
         return None
     # A golden may remember a lease from the network that it was prepared on.
     wanted = options.get(dhcp.DHCP_OPT_REQ_IP) or asked.ciaddr.to_bytes(4)
-    refused = kind == dhcp.DHCPREQUEST and wanted != inet_aton(GUEST)
+    refused = kind == dhcp.DHCPREQUEST and wanted != inet_aton(subnet.guest)
     verdict = dhcp.DHCPNAK if refused else dhcp.DHCPACK if kind == dhcp.DHCPREQUEST else dhcp.DHCPOFFER
     lease = [
         (dhcp.DHCP_OPT_LEASE_SEC, b"\xff\xff\xff\xff"),
         (dhcp.DHCP_OPT_NETMASK, inet_aton(NETMASK)),
-        (dhcp.DHCP_OPT_ROUTER, inet_aton(GATEWAY)),
-        (dhcp.DHCP_OPT_DNS_SVRS, inet_aton(GATEWAY)),
     ]
+    if subnet.is_routed:
+        lease += [(option, inet_aton(subnet.gateway)) for option in (dhcp.DHCP_OPT_ROUTER, dhcp.DHCP_OPT_DNS_SVRS)]
     reply = dhcp.DHCP(op=dhcp.DHCP_OP_REPLY, xid=asked.xid, flags=asked.flags, chaddr=asked.chaddr)
-    reply.yiaddr = 0 if refused else int.from_bytes(inet_aton(GUEST))
-    reply.opts = [(dhcp.DHCP_OPT_MSGTYPE, bytes([verdict])), (dhcp.DHCP_OPT_SERVER_ID, inet_aton(GATEWAY))]
+    reply.yiaddr = 0 if refused else int.from_bytes(inet_aton(subnet.guest))
+    reply.opts = [(dhcp.DHCP_OPT_MSGTYPE, bytes([verdict])), (dhcp.DHCP_OPT_SERVER_ID, inet_aton(subnet.gateway))]
     reply.opts += [] if refused else lease
     payload = bytes(reply).ljust(300, b"\0")  # the least that BOOTP-era clients accept
     udp = dpkt.udp.UDP(sport=SERVER_PORT, dport=CLIENT_PORT, ulen=8 + len(payload), data=payload)
-    ip = dpkt.ip.IP(src=inet_aton(GATEWAY), dst=EVERYONE[:4], p=dpkt.ip.IP_PROTO_UDP, data=udp)
+    ip = dpkt.ip.IP(src=inet_aton(subnet.gateway), dst=EVERYONE[:4], p=dpkt.ip.IP_PROTO_UDP, data=udp)
     return bytes(dpkt.ethernet.Ethernet(src=bytes.fromhex(GATEWAY_MAC.replace(":", "")), dst=EVERYONE, data=ip))

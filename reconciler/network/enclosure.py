@@ -4,11 +4,12 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 
 from reconciler import programs
 from reconciler.errors import HostError
 from reconciler.network import namespace
-from reconciler.network.config import GATEWAY, GATEWAY_MAC, GUEST
+from reconciler.network.config import ARTWORKS, GATEWAY_MAC, Subnet
 
 CURE = (
     "A gateway needs a user and a network namespace of its own. On Ubuntu, give /usr/bin/unshare an AppArmor profile "
@@ -18,9 +19,10 @@ CURE = (
 
 
 class Enclosure:
-    def __init__(self) -> None:
+    def __init__(self, subnet: Subnet = ARTWORKS) -> None:
+        self.subnet, self._lock = subnet, threading.Lock()
         self._channel, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        settings = json.dumps({"ip": programs.find("ip"), "mac": GATEWAY_MAC, "gateway": GATEWAY, "guest": GUEST})
+        settings = json.dumps({"ip": programs.find("ip"), "mac": GATEWAY_MAC, **subnet._asdict()})
         unshare = [programs.find("unshare"), "--user", "--map-root-user", "--net"]
         with theirs:
             command = [*unshare, sys.executable, "-I", "-S", namespace.__file__, str(theirs.fileno()), settings]
@@ -37,8 +39,9 @@ class Enclosure:
 
     def bind(self, protocol: str, address: str, port: int) -> socket.socket | None:
         """A socket at an address that the guest is calling; nothing, if no host could have that address."""
-        self._channel.send(json.dumps([protocol, address, port]).encode())
-        return self._receive()
+        with self._lock:
+            self._channel.send(json.dumps([protocol, address, port]).encode())
+            return self._receive()
 
     def close(self) -> None:
         self.wire.close()

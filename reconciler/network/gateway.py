@@ -17,13 +17,15 @@ from reconciler.deadline import Deadline
 from reconciler.drive.traffic import Recorder, Tally, Traffic
 from reconciler.errors import ReconcileError, explained
 from reconciler.messages import Request
-from reconciler.network.config import Config
+from reconciler.network.config import ARTWORKS, CONTROL, Config
 from reconciler.network.control import Gateway
 from reconciler.network.enclosure import Enclosure
 from reconciler.network.exchange import Exchange
 from reconciler.network.link import Link
+from reconciler.network.mailbox import Mailbox
 from reconciler.network.names import Names
 from reconciler.network.router import Router
+from reconciler.network.tether import Tether
 from reconciler.plugins.running import PluginFailed
 
 MAX_OUTPUT = 8 << 20
@@ -35,12 +37,17 @@ class Service:
     """Each `do_` method is something that `control.py` can ask for."""
 
     def __init__(self, config: Config, places: Gateway) -> None:
-        self._key, self._enclosure, self._router = config.key, Enclosure(), Router(config)
+        self._mailbox = Mailbox(places.poll) if config.mailbox else None
+        self._key, self._router = config.key, Router(config, self._mailbox and self._mailbox.answer)
+        self._enclosures = [Enclosure(subnet) for subnet in (ARTWORKS, CONTROL)[: 1 + (config.tether == "control")]]
         self._recorder = Recorder(Traffic(config.folder))
-        self._exchange = Exchange(
-            self._router, Names(config.folder / "names.txt"), self._recorder, self._enclosure.bind
-        )
-        self._link = Link(self._enclosure.wire, places.plug, places.card, self._exchange.ring)
+        names, artworks = Names(config.folder / "names.txt"), self._enclosures[0]
+        self._exchange = Exchange(self._router, names, self._recorder, artworks.bind)
+        self._link = Link(artworks, places.plug, places.card, self._exchange.ring)
+        # Nothing listens on the control network, so whatever the guest calls there refuses it.
+        card, plug = places.control_cable
+        self._links = [self._link, *(Link(each, plug, card, lambda *_: True) for each in self._enclosures[1:])]
+        self._tether = Tether(self._enclosures[-1], places.tcp) if config.tether else None
         self._control = socket.socket(socket.AF_UNIX)
         self._control_path = places.control
         self._stopping = threading.Event()
@@ -53,14 +60,15 @@ class Service:
         self._control_path.unlink(missing_ok=True)
         self._control.bind(str(self._control_path))
         self._control.listen()
-        parts = [_start(part) for part in (self._link.from_guest, self._link.to_guest, self._take_orders)]
+        parts = [_start(part) for link in self._links for part in (link.from_guest, link.to_guest)]
+        parts += [_start(self._take_orders), *(_start(each.serve) for each in (self._tether, self._mailbox) if each)]
         unplugged = Deadline(ORPHANED)
         while not self._stopping.wait(1) and unplugged.remaining:
-            if not self._enclosure.is_alive or not all(part.is_alive() for part in parts):
+            if not all(each.is_alive for each in self._enclosures) or not all(part.is_alive() for part in parts):
                 break
             if os.fstat(sys.stdout.fileno()).st_size > MAX_OUTPUT:
                 os.ftruncate(sys.stdout.fileno(), 0)
-            unplugged = Deadline(ORPHANED) if self._link.is_plugged_in() else unplugged
+            unplugged = Deadline(ORPHANED) if any(link.is_plugged_in() for link in self._links) else unplugged
         self._control_path.unlink(missing_ok=True)
         self.do_hooks("shutdown", [])
 
@@ -69,6 +77,8 @@ class Service:
 
     def do_begin(self, tally: dict[str, Any]) -> None:
         self._exchange.hang_up()
+        if self._mailbox:
+            self._mailbox.hang_up()
         self._recorder.begin(Tally.model_validate(tally))
 
     def do_tally(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from reconciler.document.fields import GIB
 from reconciler.drive.traffic import Line
 from reconciler.network import dhcp
 from reconciler.network.config import GATEWAY_MAC, GUEST, GUEST_MAC
+from reconciler.network.enclosure import Enclosure
 
 MAX_FRAME = 65536
 MAX_CAPTURE = 1 * GIB
@@ -24,8 +25,8 @@ Doorbell = Callable[[str, str, int], bool]
 
 
 class Link:
-    def __init__(self, wire: socket.socket, ours: Path, card: Path, doorbell: Doorbell) -> None:
-        self._wire, self._card, self._doorbell = wire, str(card), doorbell
+    def __init__(self, enclosure: Enclosure, ours: Path, card: Path, doorbell: Doorbell) -> None:
+        self._wire, self._subnet, self._card, self._doorbell = enclosure.wire, enclosure.subnet, str(card), doorbell
         self._plug = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
         ours.unlink(missing_ok=True)
         self._plug.bind(str(ours))
@@ -42,7 +43,7 @@ class Link:
             self._note(frame)
             call = _call_in(frame)
             if call and call[0] == "udp" and call[2] == dhcp.SERVER_PORT:
-                if reply := dhcp.answer(frame):
+                if reply := dhcp.answer(frame, self._subnet):
                     self._send_to_guest(reply)
             elif call is None or self._doorbell(*call):
                 with contextlib.suppress(OSError):  # too long or too short to be a frame

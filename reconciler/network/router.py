@@ -10,7 +10,7 @@ from reconciler.drive.traffic import Outcome
 from reconciler.errors import NotConverged, ReconcileError
 from reconciler.messages import Request, Response
 from reconciler.network import live
-from reconciler.network.config import GATEWAY, Config
+from reconciler.network.config import GATEWAY, POLL_PATH, Config
 from reconciler.network.datalink import DataLink
 from reconciler.network.relay import Relay
 from reconciler.plugins import Connection, Datagram
@@ -53,8 +53,8 @@ class Answer:
 
 
 class Router:
-    def __init__(self, config: Config) -> None:
-        self._config, self._routes = config, config.routes
+    def __init__(self, config: Config, mailbox: Source | None = None) -> None:
+        self._config, self._routes, self._mailbox = config, config.routes, mailbox
         self.plugins = [
             Plugin(each.manifest, each.folder, config.work / "plugins" / each.manifest.id) for each in config.plugins
         ]
@@ -109,6 +109,11 @@ class Router:
         host, port = self.alias(host, port)
         claimed = any(plugin.claims(scheme, host, port) for plugin in self.plugins for scheme in ("http", "https"))
         return claimed or any(route.covers(host, port) for route, _, _ in self._web)
+
+    def poll(self, request: Request) -> Response | None:
+        """The answer, if this is the agent's own call and none of the work's."""
+        is_poll = (request.method, request.host, request.path) == ("POST", GATEWAY, POLL_PATH)
+        return self._mailbox(request) if self._mailbox and is_poll else None
 
     def answer(self, request: Request) -> Answer:
         if self.deadness(request.host, request.port):

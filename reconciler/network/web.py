@@ -84,6 +84,8 @@ class WebConnection(BaseHTTPRequestHandler):
         except Refused as refusal:
             self.send_error(refusal.status, str(refusal))
             return self._send(Response(f"{refusal}\n".encode(), "text/plain", refusal.status))
+        if calls := self._router.poll(request):
+            return self._send(calls)
         answer = self._router.answer(request)
         response = answer.response
         if response is None and answer.outcome in REFUSALS:

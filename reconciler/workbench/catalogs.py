@@ -18,7 +18,7 @@ from reconciler.document.checking import Problems, check
 from reconciler.document.fields import Model, Value
 from reconciler.errors import InvalidInput, suggest
 from reconciler.golden import recipes
-from reconciler.golden.store import Store
+from reconciler.golden.store import Store, Verification
 from reconciler.home import Home
 from reconciler.manifest.models import Manifest
 from reconciler.workbench.session import Session
@@ -33,20 +33,22 @@ SCHEMAS: dict[str, type[Model]] = {
 
 
 class Image(Value):
-    """What a golden's or a tool's recipe has made on this host."""
+    """What a golden's or a tool's recipe has made on this host, or what was imported."""
 
     path: Path
     sha256: str
     outdated: bool
     """The recipe, or the agent, has changed since."""
+    verification: Verification | None
 
 
 def image_of(home: Home, entry: Golden | Tool) -> Image | None:
     store = Store.of_goldens(home) if isinstance(entry, Golden) else Store.of_tools(home)
-    built = store.current(entry.id) if entry.recipe else None
+    built = store.current(entry.id) if entry.recipe or isinstance(entry, Golden) else None
     if built is None:
         return None
-    return Image(path=store.path(built.sha256), sha256=built.sha256, outdated=built.recipe != recipes.recipe_key(entry))
+    outdated, sha256 = built.recipe != recipes.recipe_key(entry), built.sha256
+    return Image(path=store.path(sha256), sha256=sha256, outdated=outdated, verification=store.verification(sha256))
 
 
 def build_golden(session: Session, id: str, *, again: bool = False) -> Golden:

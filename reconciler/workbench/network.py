@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from reconciler import files
+from reconciler.catalog.goldens import Transport
 from reconciler.catalog.plugins import PluginFolder, PluginManifest
+from reconciler.deadline import Deadline
 from reconciler.document.checking import Problems, check
 from reconciler.document.fields import Value
 from reconciler.drive.traffic import Contact
 from reconciler.errors import InvalidInput, NotConverged
+from reconciler.guest.agent import Agent
 from reconciler.network.control import Gateway
 from reconciler.plugins import authoring
 from reconciler.plugins.running import Plugin, PluginFailed
@@ -31,6 +34,26 @@ def log(
     run = traffic.tally().run
     wanted = (each for each in traffic.entries() if (every_run or each.run == run) and (each.is_miss or not misses))
     return list(deque(wanted, last))
+
+
+class Tried(Value):
+    transport: Transport
+    seconds: float | None
+    """That a ping took; nothing, if it was not answered."""
+
+
+def transports(session: Session, name: str) -> list[Tried]:
+    site = session.known(name)
+    build = site.domain.running_build()
+    if not (agent := build and site.agent(build.blueprint)):
+        raise NotConverged(f"{name} is not running with an agent; see `reconcile status {name}`")
+
+    def ping(transport: Transport) -> Tried:
+        clock = Deadline(0)
+        answered = Agent(agent.line.only(transport)).boot(timeout=5)
+        return Tried(transport=transport, seconds=round(clock.elapsed, 4) if answered else None)
+
+    return [ping(each) for each in dict.fromkeys(way.transport for way in agent.line.ways())]
 
 
 def start_capture(session: Session, name: str, target: Path | None) -> Path:

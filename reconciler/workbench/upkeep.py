@@ -7,7 +7,7 @@ from reconciler.document.fields import Value
 from reconciler.drive import facts
 from reconciler.drive.folder import Drive, Rescue
 from reconciler.engine import retention
-from reconciler.engine.acts import connecting, keeping, saving, switching
+from reconciler.engine.acts import keeping, saving, switching
 from reconciler.engine.observe import observe_machine
 from reconciler.engine.site import Site
 from reconciler.engine.state import Observed
@@ -17,7 +17,6 @@ from reconciler.machine import overlays, portage
 from reconciler.machine.domain import Unloadable
 from reconciler.machine.folder import MachineFolder
 from reconciler.machine.values import foreign_domain
-from reconciler.network.config import Config
 from reconciler.workbench.session import Session
 
 
@@ -82,8 +81,6 @@ def restore(session: Session, name: str, number: int | None) -> Discarded:
         site.record(f"restore rescue {rescue.number}", "", facts.Started(build=build_number, stamp=None))
         build, snapshot = portage.carry_in(site.folder, site.drive.rescue(rescue.number), build_number)
         site.domain.define(build, build.discs)
-        if build.blueprint.nic and site.gateway.config.exists() and not site.gateway.key():
-            connecting.connect(site, Config.stored_in(site.gateway.config), "rescue restore")
         run = rescue.run if snapshot else None
         try:
             switching.start(site, build, build.discs, snapshot, "rescue restore")
@@ -117,7 +114,8 @@ def gc(session: Session, names: Sequence[str], *, everything: bool = False) -> F
             removed += (f"{site.name}: {each}" for each in _free_checkpoints(site, everything))
     if not names:
         in_use = _hashes_in_use(session)
-        for path in [path for store in (Store.of_goldens(home), Store.of_tools(home)) for path in store.unused(in_use)]:
+        stores = (Store.of_goldens(home), Store.of_parts(home), Store.of_tools(home))
+        for path in [path for store in stores for path in store.unused(in_use)]:
             path.unlink()
             removed.append(str(path))
     return Freed(bytes=max(0, before - sum(map(files.disk_usage, folders))), removed=tuple(removed))

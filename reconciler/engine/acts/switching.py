@@ -8,6 +8,7 @@ from reconciler.catalog.goldens import Pointer
 from reconciler.deadline import Deadline
 from reconciler.drive import facts
 from reconciler.drive.traffic import Tally
+from reconciler.engine.acts import connecting
 from reconciler.engine.site import Site
 from reconciler.engine.state import Observed
 from reconciler.errors import HostError, NotConverged, Transient
@@ -17,6 +18,7 @@ from reconciler.guest.agent import Agent
 from reconciler.machine import acceleration, overlays
 from reconciler.machine.domain import Unloadable
 from reconciler.machine.values import Blueprint, Build, Discs, Snapshot
+from reconciler.network.config import GATEWAY, POLL_PATH, Config
 from reconciler.screen import text
 
 BOOT_PATIENCE = 600
@@ -25,8 +27,8 @@ READ_EVERY = 40
 
 
 def clone_afresh(site: Site, blueprint: Blueprint, have: Observed, reason: str) -> Build:
-    accelerator = acceleration.choose(site.home)
-    chipset = site.hypervisor.chipset(accelerator)
+    accelerator = "emulation" if blueprint.emulate or blueprint.is_power_mac else acceleration.choose(site.home)
+    chipset = site.hypervisor.chipset(accelerator, blueprint.board)
     site.domain.power_off()
     site.record(
         f"clone the golden {blueprint.golden[:12]} as overlay {have.next_build}",
@@ -54,7 +56,8 @@ def start(
     site.domain.power_off()
     started = facts.Started(build=build.number, stamp=stamp, kept=kept)
     site.record(f"revert to {snapshot.name}" if snapshot else "boot", reason, started)
-    connected = build.blueprint.nic is not None and site.gateway.key() is not None
+    site.folder.wedges.unlink(missing_ok=True)
+    connected = build.blueprint.needs_gateway and _has_gateway(site, reason)
     if connected:
         site.gateway.begin(tally or Tally())
     if snapshot:
@@ -68,8 +71,17 @@ def start(
         site.gateway.prod()
     if agent := site.agent(build.blueprint):
         _wait_for(agent, site)
+        if build.blueprint.polls and not snapshot:
+            agent.tell("set_polling", url=f"http://{GATEWAY}{POLL_PATH}")
         if snapshot and build.blueprint.start_date is None and "set_clock" in agent.capabilities():
             agent.tell("set_clock", seconds=time.time())
+
+
+def _has_gateway(site: Site, reason: str) -> bool:
+    """Where no plan has started one, as for a rescue, the last one is started again."""
+    if site.gateway.key() is None and site.gateway.config.exists():
+        connecting.connect(site, Config.stored_in(site.gateway.config), reason)
+    return site.gateway.key() is not None
 
 
 def _wait_for(agent: Agent, site: Site) -> None:

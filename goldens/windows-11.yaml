@@ -1,0 +1,33 @@
+# yaml-language-server: $schema=../schemas/golden.schema.json
+version: 1
+id: windows-11
+os: {family: windows, name: Windows 11}
+era: "2021"
+status: >-
+  It boots by UEFI, without Secure Boot. Its TPM is new in each clone, so BitLocker must be off.
+  Several serial lanes are reported to stall it, so it has one. It is very slow without KVM.
+  Its hardware has been started only as far as the firmware, and the system itself has not been run.
+licence:
+  name: Microsoft's licence for Windows 11
+  redistributable: false
+  notes: You bring your own licensed copy. Nothing of it ships with reconcile.
+hardware:
+  board: q35
+  memory: 4GiB
+  cpus: 2
+  cpu: Westmere
+  uefi: true
+  tpm: true
+  hyperv: true
+  disk_bus: sata
+  sound: ich6
+  nic: e1000
+  pointer: {device: usb-tablet}
+  local_time: true
+agent:
+  build: windows
+  transports: [virtio-serial, tcp]
+  lanes: 1
+  work_folder: C:/work
+  helpers_folder: C:/helpers
+  capabilities: []

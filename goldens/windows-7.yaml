@@ -1,0 +1,29 @@
+# yaml-language-server: $schema=../schemas/golden.schema.json
+version: 1
+id: windows-7
+os: {family: windows, name: Windows 7}
+era: "2009"
+status: >-
+  Its serial lanes need the virtio serial driver. Without that, the agent is reached by TCP.
+  Its hardware has been started only as far as the firmware, and the system itself has not been run.
+licence:
+  name: Microsoft's licence for Windows 7
+  redistributable: false
+  notes: You bring your own licensed copy. Nothing of it ships with reconcile.
+tls: legacy
+hardware:
+  memory: 2GiB
+  cpu: Nehalem
+  hyperv: true
+  disk_bus: sata
+  sound: ich6
+  nic: e1000
+  pointer: {device: usb-tablet}
+  local_time: true
+agent:
+  build: windows
+  transports: [virtio-serial, tcp]
+  lanes: 4
+  work_folder: C:/work
+  helpers_folder: C:/helpers
+  capabilities: []

@@ -1,0 +1,69 @@
+"""What a golden's clone says of itself, held against what a golden should be."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reconciler.catalog.goldens import Golden
+from reconciler.golden.store import Finding
+from reconciler.guest.agent import Agent
+
+DISK_CHECKS = (
+    "scandisk",
+    "checking file system",
+    "not properly shut down",
+    "did not shut down",
+    "not shut down properly",
+    "error recovery",
+    "automatic repair",
+    "disk first aid",
+    "check forced",
+)
+"""What systems say when they have noticed a power cut."""
+
+
+def of_a_silent_agent(why: str) -> Iterator[Finding]:
+    yield Finding(
+        check="agent", result="failed", detail=f"{why}; install it from the CD that `reconcile agent cd` makes"
+    )
+    for check in ("autologon", "cleanliness", "power loss"):
+        yield Finding(check=check, result="not checked", detail="it needs the agent")
+
+
+def of_a_running_guest(agent: Agent, golden: Golden) -> Iterator[Finding]:
+    offered = set(agent.capabilities())
+    if lacking := sorted(golden.capabilities - offered):
+        cure = "install today's agent, or list what it has in an entry of your own"
+        yield Finding(check="agent", result="not checked", detail=f"it answers, but lacks {', '.join(lacking)}; {cure}")
+    else:
+        yield Finding(check="agent", result="passed", detail=f"it answers, with {len(offered)} capabilities")
+    audit = agent.audit().model_dump() if "audit" in offered else {}
+    yield autologon(agent.system_info().desktop if "system_info" in offered else None, audit.get("autologon"))
+    yield cleanliness(audit)
+
+
+def autologon(in_desktop: bool | None, is_set: bool | None) -> Finding:
+    """Nobody has touched the clone, so an agent in its desktop session is the proof."""
+    if in_desktop:
+        return Finding(check="autologon", result="passed", detail="the agent runs in a desktop that came up by itself")
+    if in_desktop is None:
+        return Finding(check="autologon", result="not checked", detail="the agent cannot tell")
+    cure = "start it at logon, and not as a service" if is_set else "switch autologon on"
+    return Finding(check="autologon", result="failed", detail=f"the agent is in no desktop session; {cure}")
+
+
+def cleanliness(audit: dict[str, Any]) -> Finding:
+    administrators, faults = audit.get("administrators"), []
+    if administrators is not None and len(administrators) != 1:
+        faults.append(f"there are {len(administrators)} administrators, and should be one")
+    faults += [f"{each['name']} has a password" for each in administrators or () if each["passwordless"] is False]
+    for key, place in (("profiles", "other profiles"), ("temp", "in temp"), ("bin", "in the bin")):
+        faults += [f"{place}: {', '.join(audit[key][:5])}"] if audit.get(key) else []
+    unknown = [key for key in ("administrators", "profiles", "temp", "bin") if audit.get(key) is None]
+    unknown += ["passwords"] if any(each["passwordless"] is None for each in administrators or ()) else []
+    if faults:
+        return Finding(check="cleanliness", result="failed", detail="; ".join(faults))
+    if unknown:
+        return Finding(
+            check="cleanliness", result="not checked", detail=f"look at these yourself: {', '.join(unknown)}"
+        )
+    return Finding(check="cleanliness", result="passed", detail="one administrator with no password, and no leftovers")

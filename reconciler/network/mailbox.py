@@ -1,0 +1,64 @@
+"""The agent's polling transport: calls wait here until the guest comes for them, and its replies find their callers."""
+
+import contextlib
+import json
+import socket
+import threading
+from pathlib import Path
+from urllib.parse import parse_qs
+
+from reconciler.messages import Request, Response
+from reconciler.network.tether import listening_at
+
+LONGEST_WAIT = 20
+
+
+class Mailbox:
+    def __init__(self, place: Path) -> None:
+        self._listener = listening_at(place)
+        self._waiting: dict[str, bytes] = {}
+        self._callers: dict[str, socket.socket] = {}
+        self._news = threading.Condition()
+        self._era = 0
+
+    def serve(self) -> None:
+        while True:
+            threading.Thread(target=self._take_calls, args=self._listener.accept()[:1], daemon=True).start()
+
+    def hang_up(self) -> None:
+        """A poll from before a revert must not carry a call off."""
+        with self._news:
+            self._era += 1
+            self._news.notify_all()
+
+    def answer(self, request: Request) -> Response:
+        for line in request.body.splitlines():
+            if caller := self._callers.pop(_id_of(line), None):
+                with contextlib.suppress(OSError):
+                    caller.sendall(line + b"\n")
+        [wait, *_] = parse_qs(request.query).get("wait", ["0"])
+        with self._news:
+            era, seconds = self._era, min(int(wait), LONGEST_WAIT) if wait.isdecimal() and len(wait) < 9 else 0
+            self._news.wait_for(lambda: self._waiting or self._era != era, seconds)
+            calls = [self._waiting.pop(id) for id in list(self._waiting)] if self._era == era else []
+        return Response(b"".join(calls), "application/x-ndjson")
+
+    def _take_calls(self, caller: socket.socket) -> None:
+        ids = []
+        with caller, caller.makefile("rb") as reader, contextlib.suppress(OSError):
+            for line in filter(bytes.strip, reader):
+                ids.append(_id_of(line))
+                with self._news:
+                    self._waiting[ids[-1]], self._callers[ids[-1]] = line, caller
+                    self._news.notify_all()
+        with self._news:  # a call that nobody is waiting for must not run later
+            for id in ids:
+                self._waiting.pop(id, None)
+                self._callers.pop(id, None)
+
+
+def _id_of(line: bytes) -> str:
+    try:
+        return str(json.loads(line)["id"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return ""

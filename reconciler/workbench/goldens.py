@@ -1,0 +1,156 @@
+"""`golden import`, `verify` and `qemu`: from a user's own disk to a golden that is known to work."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from reconciler import events, files
+from reconciler.catalog.goldens import Golden
+from reconciler.deadline import Deadline, ended_by, pause
+from reconciler.document.reading import Document
+from reconciler.engine.loop import converge, desire
+from reconciler.engine.observe import observe_machine
+from reconciler.engine.site import Site
+from reconciler.engine.state import UNKNOWN, Desired
+from reconciler.errors import InvalidInput, NotConverged, ReconcileError
+from reconciler.golden import auditing, importing, recipes
+from reconciler.golden.store import Finding, Store, Verification
+from reconciler.machine import boards, plain
+from reconciler.machine.values import DATA_LINK, FLASH, Slot
+from reconciler.manifest.models import Manifest
+from reconciler.manifest.spec import Spec
+from reconciler.screen import pixels, text
+from reconciler.workbench.session import Session
+
+
+def import_image(session: Session, id: str, image: Path, loader: Path | None, variables: Path | None) -> Golden:
+    golden, clock = session.catalog().goldens.get(id), Deadline(0)
+    session.home.create()
+    events.emit("started", id, "import-golden", kind="import-golden", reason="it was asked for")
+    importing.import_golden(session.home, golden, image, loader, variables)
+    events.emit("finished", id, "import-golden", kind="import-golden", seconds=round(clock.elapsed, 2))
+    return golden
+
+
+def preparing(
+    session: Session, id: str, disk: Path, cd: Path | None, installer: Path | None, loader: Path | None
+) -> list[list[str]]:
+    """The last command runs the machine. Any before it are needed once."""
+    spec = _bare_spec(session, id)
+    blueprint, hardware, first = desire(session.site(spec.name), spec).blueprint, spec.golden.hardware, []
+    slots = [Slot(target="hdc", kind="cdrom", boot=not loader)] if installer else []
+    slots += [Slot(target="hda", kind="disk", boot=True)] if loader else []
+    if loader and not hardware.loader:
+        raise InvalidInput(f"{id} has no use for --loader; leave it out")
+    given = {plain.SYSTEM: disk, DATA_LINK: cd, "hdc": installer, "hda": loader}
+    if hardware.uefi:
+        given[FLASH] = variables = disk.with_suffix(".uefi.qcow2")
+        blank = str(boards.uefi_file("VARS", "_4M"))
+        first = [] if variables.exists() else [["qemu-img", "convert", "-O", "qcow2", blank, str(variables)]]
+    blueprint = blueprint.model_copy(update={"slots": tuple(slots), "uefi": "_4M" if hardware.uefi else None})
+    return [*first, plain.command(blueprint, {target: path for target, path in given.items() if path})]
+
+
+def verify(session: Session, id: str, within: float) -> tuple[Verification, Path]:
+    """The findings, which are kept with the image, and a picture of the clone."""
+    spec, store = _bare_spec(session, id), Store.of_goldens(session.home)
+    if spec.golden.agent is None:
+        raise InvalidInput(f"{id} has no agent, so there is nothing to verify; judge its works by their gates")
+    session.home.create()
+    with tempfile.TemporaryDirectory(dir=session.home.cache) as drives, files.locked(store.folder / f"{id}.verifying"):
+        site = replace(session, home=replace(session.home, drives=Path(drives))).site(spec.name)
+        if current := store.current(id):
+            store.mark(current.sha256, None)
+        if obstacles := desire(site, spec).obstacles:
+            raise NotConverged("; ".join(obstacles))
+        site.drive.path.mkdir()
+        picture = store.folder / f"{id}.png"
+        try:
+            site.domain.remove()  # what an earlier try may have left
+            findings = tuple(_examine(site, spec, within, picture))
+            sha256 = desire(site, spec).blueprint.golden
+        finally:
+            site.power_off()
+            site.domain.remove()
+    assert sha256 != UNKNOWN
+    verification = Verification(time=datetime.now(UTC), findings=findings)
+    store.mark(sha256, verification)
+    return verification, picture
+
+
+def _bare_spec(session: Session, id: str) -> Spec:
+    """A clone with no artwork, under a name that no manifest can have."""
+    catalog = session.catalog()
+    golden = catalog.goldens.get(id)
+    manifest = Manifest(version=1, name=id, base=id).model_copy(update={"name": f"_verify-{id}"})
+    return Spec(
+        Document(catalog.goldens.folder(id) / f"{id}.yaml", None, {}, ()), manifest, catalog, golden, (), (), ()
+    )
+
+
+def _examine(site: Site, spec: Spec, within: float, picture: Path) -> Iterator[Finding]:
+    want = desire(site, spec)
+    if want.unbuilt:
+        recipes.build_golden(site.home, spec.golden)
+        want = desire(site, spec)
+    silence = _first_boot(site, want, within)
+    with suppress(NotConverged):
+        pixels.save(site.console(spec.golden.hardware.pointer).frame(), picture)
+    agent = site.agent(want.blueprint)
+    assert agent
+    if silence:
+        yield from auditing.of_a_silent_agent(silence)
+        return
+    yield from auditing.of_a_running_guest(agent, spec.golden)
+    events.emit("progress", spec.golden.id, "cutting the power, and booting again")
+    assert spec.golden.agent
+    agent.write(f"{spec.golden.agent.work_folder}/unsaved", bytes(1 << 20))
+    yield _after_a_power_cut(site, want, within)
+
+
+def _first_boot(site: Site, want: Desired, within: float) -> str | None:
+    """Why the agent did not answer, if it did not."""
+    with _limited(within) as is_over:
+        try:
+            error = converge(site, want).error
+        except KeyboardInterrupt:
+            if not is_over():
+                raise
+            return f"it did not answer within {within:g} s"
+    if error and not isinstance(error, NotConverged):
+        raise error
+    return str(error) if error else None
+
+
+def _after_a_power_cut(site: Site, want: Desired, within: float) -> Finding:
+    have, agent = observe_machine(site), site.agent(want.blueprint)
+    assert agent
+    site.domain.power_off()
+    site.domain.boot(have.build, have.build.discs, "power-cut")
+    console, read = site.console(want.spec.golden.hardware.pointer), None
+    for _ in Deadline(within).tries(every=0):
+        if agent.boot(timeout=2):
+            return Finding(check="power loss", result="passed", detail="it came back, and no disk check was seen")
+        with suppress(ReconcileError):
+            if (frame := console.frame()) != read:
+                read = frame
+                if phrase := next(filter(text.read(frame).shows, auditing.DISK_CHECKS), None):
+                    return Finding(check="power loss", result="failed", detail=f'the screen then said "{phrase}"')
+        pause(0.2)
+    return Finding(check="power loss", result="failed", detail=f"it did not come back within {within:g} s")
+
+
+@contextmanager
+def _limited(seconds: float) -> Iterator[Callable[[], bool]]:
+    over = threading.Event()
+    timer = threading.Timer(seconds, over.set)
+    timer.start()
+    try:
+        with ended_by(over):
+            yield over.is_set
+    finally:
+        timer.cancel()
