@@ -1,6 +1,8 @@
 """Progress, as structlog events. A front end decides where they go; until it does, they go nowhere."""
 
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 Sink = Callable[[Mapping[str, Any]], None]
@@ -25,3 +27,12 @@ def emit(event: str, subject: str, message: str, **fields: object) -> None:
     stamp = structlog.processors.TimeStamper(fmt="iso")
     log = structlog.wrap_logger(None, processors=[structlog.processors.add_log_level, stamp, deliver])
     (log.warning if event == "warning" else log.info)(event, subject=subject, message=message, **fields)
+
+
+@contextmanager
+def doing(subject: str, what: str, reason: str = "it was asked for") -> Iterator[None]:
+    """Report the start of some work and, unless it fails, its end. The first word of `what` is its kind."""
+    kind, began = what.partition(" ")[0], time.monotonic()
+    emit("started", subject, what, kind=kind, reason=reason)
+    yield
+    emit("finished", subject, what, kind=kind, seconds=round(time.monotonic() - began, 2))

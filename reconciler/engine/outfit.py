@@ -50,7 +50,7 @@ class Outfit:
     def _hindrances(self, blueprint: Blueprint) -> Iterator[str]:
         id, verification = self._golden.id, Store.of_goldens(self._home).verification(self._image)
         if verification and verification.has_silent_agent and blueprint.has_agent:
-            yield f"the agent of {id} did not answer when it was verified; mend it, and run `reconcile golden verify {id}`"
+            yield f"the agent of {id} did not answer when last verified; mend it, then `reconcile golden verify {id}`"
         if blueprint.is_power_mac and any(step.swap_disc for step in self._spec.steps()):
             yield f"{id} does not notice a change of disc; list the discs under artwork.media, in place of swap_disc"
         if blueprint.by_monitor or blueprint.tpm:  # what every machine needs is for `doctor` to find

@@ -38,7 +38,7 @@ class Service:
 
     def __init__(self, config: Config, places: Gateway) -> None:
         self._mailbox = Mailbox(places.poll) if config.mailbox else None
-        self._key, self._router = config.key, Router(config, self._mailbox and self._mailbox.answer)
+        self._key, self._router = config.key, Router(config, self._mailbox.answer if self._mailbox else None)
         self._enclosures = [Enclosure(subnet) for subnet in (ARTWORKS, CONTROL)[: 1 + (config.tether == "control")]]
         self._recorder = Recorder(Traffic(config.folder))
         names, artworks = Names(config.folder / "names.txt"), self._enclosures[0]

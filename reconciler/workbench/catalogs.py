@@ -13,7 +13,6 @@ from reconciler.catalog.goldens import Golden
 from reconciler.catalog.plugins import PluginManifest
 from reconciler.catalog.techniques import Technique
 from reconciler.catalog.tools import USUAL_INSTALLS, Tool
-from reconciler.deadline import Deadline
 from reconciler.document.checking import Problems, check
 from reconciler.document.fields import Model, Value
 from reconciler.errors import InvalidInput, suggest
@@ -52,11 +51,10 @@ def image_of(home: Home, entry: Golden | Tool) -> Image | None:
 
 
 def build_golden(session: Session, id: str, *, again: bool = False) -> Golden:
-    golden, clock = session.catalog().goldens.get(id), Deadline(0)
+    golden = session.catalog().goldens.get(id)
     session.home.create()
-    events.emit("started", id, "build-golden", kind="build-golden", reason="it was asked for")
-    recipes.build_golden(session.home, golden, again=again)
-    events.emit("finished", id, "build-golden", kind="build-golden", seconds=round(clock.elapsed, 2))
+    with events.doing(id, "build-golden"):
+        recipes.build_golden(session.home, golden, again=again)
     return golden
 
 

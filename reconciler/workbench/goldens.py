@@ -28,11 +28,10 @@ from reconciler.workbench.session import Session
 
 
 def import_image(session: Session, id: str, image: Path, loader: Path | None, variables: Path | None) -> Golden:
-    golden, clock = session.catalog().goldens.get(id), Deadline(0)
+    golden = session.catalog().goldens.get(id)
     session.home.create()
-    events.emit("started", id, "import-golden", kind="import-golden", reason="it was asked for")
-    importing.import_golden(session.home, golden, image, loader, variables)
-    events.emit("finished", id, "import-golden", kind="import-golden", seconds=round(clock.elapsed, 2))
+    with events.doing(id, "import-golden"):
+        importing.import_golden(session.home, golden, image, loader, variables)
     return golden
 
 

@@ -206,8 +206,8 @@ class Tending:
             self._gone = removal, Deadline(GRACE)
             events.emit("warning", site.name, f"its manifest is gone; {self._why_it_stays() or 'it will be pruned'}")
         if applied and not self._gone[1].remaining and not self._why_it_stays() and site.folder.path.exists():
-            events.emit("started", site.name, "destroy", kind="destroy", reason="--prune, and its manifest is gone")
-            upkeep.destroy(self._session, site.name)
+            with events.doing(site.name, "destroy", "--prune, and its manifest is gone"):
+                upkeep.destroy(self._session, site.name)
         return self._gone[1].remaining or self._routine.interval
 
     def _why_it_stays(self) -> str | None:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 from reconciler import events
-from reconciler.deadline import Deadline
 from reconciler.engine import actions
 from reconciler.engine.acts import building, connecting, keeping, power, proving, saving, stocking
 from reconciler.engine.site import Site
@@ -45,7 +44,5 @@ ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object
 
 
 def act(action: actions.Action, site: Site, want: Desired, have: Observed) -> None:
-    clock = Deadline(0)
-    events.emit("started", site.name, str(action), kind=action.kind, reason=action.reason)
-    ACTS[type(action)](action, site, want, have)
-    events.emit("finished", site.name, str(action), kind=action.kind, seconds=round(clock.elapsed, 2))
+    with events.doing(site.name, str(action), action.reason):
+        ACTS[type(action)](action, site, want, have)
