@@ -53,8 +53,8 @@ def test_each_entrys_machine_starts_as_far_as_its_firmware(studio, id):
 @pytest.mark.parametrize(
     ("id", "prompt", "typed", "answer"),
     [
-        ("macos-9", "OpenBIOS", "decimal 111111 7 * .", "777777"),
-        pytest.param("windows-11", "any other key", "\nver", "EDK II", marks=pytest.mark.full),
+        ("macos-9", "OpenBIOS", "nonsense", "undefined word"),
+        pytest.param("windows-11", "Mapping table", "\nnonsense", "is not recognized", marks=pytest.mark.full),
     ],
 )
 def test_screen_keys_and_snapshots_work_where_libvirt_cannot_snapshot(studio, id, prompt, typed, answer):
