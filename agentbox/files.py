@@ -5,61 +5,143 @@ import os
 import shutil
 import stat
 
+from agentbox.dialect import REPLACEMENT, attempt, in_order, make_folder, raw, text, write
+
 MYPY = False
 if MYPY:
     from typing import Any
 
 CHUNK = 65536
+MAX_READ = 2 * 1024 * 1024
+KINDS = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
 def make_parent(path):
-    # type: (str) -> None
-    parent = os.path.dirname(path)
-    if parent and not os.path.isdir(parent):
-        os.makedirs(parent)
+    # type: (Any) -> None
+    if os.path.dirname(path):
+        make_folder(os.path.dirname(path))
 
 
-def is_folder(path):
-    # type: (str) -> bool
-    return os.path.isdir(path) and not os.path.islink(path)
+def has_label(path, label):
+    # type: (Any, str) -> bool
+    """Whether the first line of the file is `label`."""
+    try:
+        source = open(path, "rb")
+        try:
+            return text(source.readline(1024)).strip() == label
+        finally:
+            source.close()
+    except EnvironmentError:
+        return False
+
+
+def names_in(folder, ignored=()):
+    # type: (Any, tuple[str, ...]) -> list[str]
+    """The first hundred things in a folder, but for those whose names start as one of `ignored` does, in any case."""
+    names = [text(name) for name in attempt(os.listdir, folder) or ()]
+    return in_order([name for name in names if not [1 for start in ignored if name.lower().startswith(start)]])[:100]
 
 
 class Files:
-    def do_stat(self, path):
-        # type: (str) -> dict[str, Any] | None
-        try:
-            info = os.lstat(path)
-        except OSError:
+    """As Unix has them. Other systems replace the methods that have no `do_`."""
+
+    def native(self, path):
+        # type: (str) -> Any
+        """A path on the wire, as this system takes it. Bytes mean the same in every locale."""
+        if not hasattr(path, "encode"):
+            raise TypeError("a path is text")
+        return raw(path)
+
+    def name_of(self, path):
+        # type: (Any) -> str
+        name = os.path.basename(path)
+        if raw(text(name)) == name:
+            return text(name)
+        return text(name).replace(REPLACEMENT, "?")
+
+    def replace(self, source, target):
+        # type: (Any, Any) -> None
+        os.rename(source, target)
+
+    def remove(self, path):
+        # type: (Any) -> None
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+        elif attempt(os.lstat, path):
+            os.remove(path)
+
+    def copy_file(self, source, target):
+        # type: (Any, Any) -> None
+        shutil.copyfile(source, target)
+        os.chmod(target, stat.S_IMODE(os.stat(source).st_mode) | stat.S_IWUSR)
+
+    def set_date(self, path, modified):
+        # type: (Any, float) -> None
+        os.utime(path, (modified, modified))
+
+    def set_mode(self, path, mode):
+        # type: (Any, int) -> None
+        os.chmod(path, mode)
+
+    def describe(self, path):
+        # type: (Any) -> dict[str, Any] | None
+        info = attempt(os.lstat, path)
+        if not info:
             return None
-        kinds = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
         return {
-            "name": os.path.basename(path),
-            "kind": kinds.get(stat.S_IFMT(info.st_mode), "other"),
+            "name": self.name_of(path),
+            "kind": KINDS.get(stat.S_IFMT(info.st_mode), "other"),
             "size": info.st_size,
             "modified": int(info.st_mtime),
             "mode": stat.S_IMODE(info.st_mode),
         }
 
+    def copy(self, source, target):
+        # type: (Any, Any) -> None
+        if os.path.islink(source):
+            self.remove(target)
+            os.symlink(os.readlink(source), target)
+            return
+        if os.path.isdir(source):
+            names = os.listdir(source)
+            make_folder(target)
+            for name in names:
+                self.copy(os.path.join(source, name), os.path.join(target, name))
+        else:
+            self.copy_file(source, target)
+        self.set_date(target, os.stat(source).st_mtime)
+
+    def do_stat(self, path):
+        # type: (str) -> dict[str, Any] | None
+        """With `/.` at its end, a path is only ever a folder, on every system."""
+        native = self.native(path)
+        if path.endswith("/.") and not os.path.isdir(native):
+            return None
+        return self.describe(native)
+
     def do_list_files(self, path, offset=0, count=1000):
         # type: (str, int, int) -> list[dict[str, Any]]
-        names = os.listdir(path)
-        names.sort()
-        found = [self.do_stat(os.path.join(path, name)) for name in names[offset : offset + count]]
+        folder = self.native(path)
+        names = in_order(os.listdir(folder))[offset : offset + count]
+        found = [self.describe(os.path.join(folder, name)) for name in names]
         return [entry for entry in found if entry]
 
     def do_read_file(self, path, offset, size):
         # type: (str, int, int) -> str
-        source = open(path, "rb")
+        if not 0 <= size <= MAX_READ:
+            raise ValueError("one read is of 0 to %d bytes" % MAX_READ)
+        source = open(self.native(path), "rb")
         try:
-            source.seek(offset)
-            return binascii.b2a_base64(source.read(size)).decode("ascii").strip()
+            if offset:
+                source.seek(offset)
+            return text(binascii.b2a_base64(source.read(size)).strip())
         finally:
             source.close()
 
     def do_checksum(self, path, size):
         # type: (str, int) -> int
         """The CRC-32 of a file's first `size` bytes."""
-        source = open(path, "rb")
+        source = open(self.native(path), "rb")
         try:
             crc = 0
             data = source.read(min(size, CHUNK))
@@ -73,50 +155,29 @@ class Files:
 
     def do_write_file(self, path, data, append=False):
         # type: (str, str, bool) -> None
-        make_parent(path)
-        target = open(path, (append and "ab") or "wb")
-        try:
-            target.write(binascii.a2b_base64(data.encode("ascii")))
-        finally:
-            target.close()
+        contents = binascii.a2b_base64(raw(data))
+        make_parent(self.native(path))
+        write(self.native(path), contents, (append and "ab") or "wb")
 
     def do_set_attributes(self, path, modified, mode):
         # type: (str, int, int) -> None
-        os.utime(path, (modified, modified))
-        os.chmod(path, mode)
+        self.set_date(self.native(path), modified)
+        self.set_mode(self.native(path), mode)
 
     def do_make_folder(self, path):
         # type: (str) -> None
-        if not os.path.isdir(path):
-            os.makedirs(path)
+        make_folder(self.native(path))
 
     def do_move(self, source, target):
         # type: (str, str) -> None
-        if os.name != "posix" and os.path.isfile(target):
-            os.remove(target)
-        os.rename(source, target)
+        self.replace(self.native(source), self.native(target))
 
     def do_delete(self, path):
         # type: (str) -> None
-        if is_folder(path):
-            shutil.rmtree(path)
-        elif self.do_stat(path):
-            os.remove(path)
+        self.remove(self.native(path))
 
     def do_copy(self, source, target):
         # type: (str, str) -> None
         """Copy a file, or a folder's contents, with dates. The copy is writable even if read from a CD."""
-        make_parent(target)
-        if os.path.islink(source):
-            self.do_delete(target)
-            os.symlink(os.readlink(source), target)
-            return
-        info = os.stat(source)
-        if stat.S_ISDIR(info.st_mode):
-            self.do_make_folder(target)
-            for name in os.listdir(source):
-                self.do_copy(os.path.join(source, name), os.path.join(target, name))
-        else:
-            shutil.copyfile(source, target)
-            os.chmod(target, stat.S_IMODE(info.st_mode) | stat.S_IWUSR)
-        os.utime(target, (info.st_mtime, info.st_mtime))
+        make_parent(self.native(target))
+        self.copy(self.native(source), self.native(target))

@@ -24,9 +24,10 @@ agent:
   transports: [virtio-serial, tcp]
   lanes: 4
   capabilities:
-    [capabilities, checksum, copy, delete, forget_run, kill, launch, list_files, log, make_folder, mount_cd, move,
-     ping, processes, python, read_file, reboot, run_status, set_attributes, set_clock, set_display, shell, stat,
-     supervise, sync, trust_certificate, windows, write_file]
+    [audit, capabilities, checksum, click, copy, delete, forget_run, keys, kill, launch, list_files, log, make_folder,
+     mount_cd, move, ping, processes, python, read_file, reboot, reseed, run_status, screenshot, set_attributes,
+     set_clock, set_display, set_polling, shell, stat, supervise, sync, system_info, trust_certificate, windows,
+     write_file]
 recipe:
   debian:
     suite: bookworm
@@ -100,7 +101,7 @@ recipe:
         # Freed memory is zeroed (init_on_free), and zeroes take no room, so this halves every snapshot.
         sync && echo 3 >/proc/sys/vm/drop_caches
         while xprop -root _NET_SUPPORTING_WM_CHECK >/dev/null; do
-          python3 -m agentbox.linux
+          python3 agentbox-linux.py --tcp 10.0.3.15:9009
           sleep 1
         done
       /etc/X11/xorg.conf: |

@@ -1,1 +1,1 @@
-"""The agent for Linux guests with Python 3."""
+"""The agent for Linux guests, on Python 2.6 and later."""

@@ -1,50 +1,35 @@
-"""Serve every virtio-serial lane, each in a thread of its own, so that a slow call delays no other."""
+"""The Linux build."""
 
-import glob
 import json
 import os
-import select
-import threading
+import sys
 
 from agentbox.core import Agent
 from agentbox.files import Files
-from agentbox.linux.runs import Runs
-from agentbox.linux.system import System
+from agentbox.launching import Commands
+from agentbox.linux.desktop import Desktop
+from agentbox.linux.inventory import Inventory
+from agentbox.linux.lanes import serve_lanes
+from agentbox.linux.processes import LinuxLauncher
+from agentbox.linux.system import System, stir
+from agentbox.runs import Runs
 from agentbox.snippets import Snippets
-
-LANES = "/dev/virtio-ports/org.reconcile.agent.*"
+from agentbox.starting import Options, serve
 
 
 def make_agent(state):
     # type: (str) -> Agent
-    return Agent(json, [Files(), Snippets(threading.Lock()), Runs(state), System()])
-
-
-def serve_lane(agent, path):
-    # type: (Agent, str) -> None
-    port = os.open(path, os.O_RDWR)
-    # With no host connected a port reads as ended and always polls as ready. Only an
-    # edge-triggered wait sleeps until the host comes back.
-    changes = select.epoll()
-    changes.register(port, select.EPOLLIN | select.EPOLLOUT | select.EPOLLET)
-
-    def send(data):
-        # type: (bytes) -> None
-        while data:
-            data = data[os.write(port, data) :]
-
-    while True:
-        agent.serve(lambda: os.read(port, 1 << 16), send)
-        changes.poll(1)
+    launcher = LinuxLauncher()
+    # What the agent runs for itself writes to memory, and so works on a full disk too.
+    own = Commands(launcher, (os.access("/dev/shm", os.W_OK) and "/dev/shm") or state)
+    programs = [launcher, Runs(json, launcher, state), Commands(launcher, state)]  # type: list[object]
+    return Agent(json, programs + [Files(), Snippets(), System(own), Desktop(own, state), Inventory()], stir)
 
 
 def main():
     # type: () -> None
-    agent = make_agent("/var/lib/agentbox")
-    for path in glob.glob(LANES):
-        threading.Thread(target=serve_lane, args=(agent, path)).start()
-    # A machine with no lanes, as in plain QEMU, still needs its supervised work kept up.
-    threading.Event().wait()
+    options = Options(sys.argv[1:], (os.getuid() and os.path.expanduser("~/.agentbox")) or "/var/lib/agentbox")
+    serve(make_agent(os.path.abspath(options.state)), options, serve_lanes)
 
 
 if __name__ == "__main__":

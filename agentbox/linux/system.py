@@ -1,18 +1,20 @@
-"""What the agent knows of a Linux desktop: shell, processes, windows, display, log, clock and CD."""
+"""A Linux system's log, trust, clock, power, randomness and CD."""
 
+import fcntl
 import glob
 import os
-import signal
+import struct
 import subprocess
 import time
 
-from agentbox.linux.processes import list_processes
+from agentbox.dialect import make_folder, raw, read_end, text, write
+from agentbox.files import has_label
+from agentbox.launching import MAX_OUTPUT
 
 MYPY = False
 if MYPY:
-    from typing import Any
+    from agentbox.launching import Commands
 
-MAX_OUTPUT = 256 * 1024
 CD_FOLDER = "/media/datalink"
 CERTIFICATE_FILES = [
     "/usr/local/share/ca-certificates/reconcile.crt",
@@ -20,106 +22,74 @@ CERTIFICATE_FILES = [
     "/usr/lib/ssl/cert.pem",
 ]
 SYSLOGS = ["/var/log/syslog", "/var/log/messages"]
+RANDOM = "/dev/urandom"
+RNDADDENTROPY, RNDRESEEDCRNG = 0x40085203, 0x5207
 
 
-def capture(argv, timeout=60):
-    # type: (list[str], float) -> dict[str, Any]
-    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout)
-    return {
-        "exit_code": done.returncode,
-        "stdout": done.stdout[-MAX_OUTPUT:].decode("utf-8", "replace"),
-        "stderr": done.stderr[-MAX_OUTPUT:].decode("utf-8", "replace"),
-    }
-
-
-def output_of(*argv):
-    # type: (*str) -> str
-    done = capture(list(argv))
-    if done["exit_code"]:
-        raise RuntimeError("%s: %s" % (argv[0], done["stderr"].strip()))
-    return str(done["stdout"])
-
-
-def first_line(path):
-    # type: (str) -> str | None
+def stir(seed):
+    # type: (bytes) -> None
+    """Adding to the pool is not enough: the generator would go on with its old key for up to a minute."""
+    device = os.open(RANDOM, os.O_WRONLY)
     try:
-        with open(path, encoding="utf-8") as source:
-            return source.readline().strip()
-    except (OSError, ValueError):
-        return None
+        for start in range(0, len(seed), 512):
+            part = seed[start : start + 512]
+            fcntl.ioctl(device, RNDADDENTROPY, struct.pack("ii", 8 * len(part), len(part)) + part)
+        if tuple([int(number) for number in os.uname()[2].split("-")[0].split(".")[:2]]) >= (4, 17):
+            fcntl.ioctl(device, RNDRESEEDCRNG)
+    finally:
+        os.close(device)
 
 
 class System:
-    def do_shell(self, command, timeout=60):
-        # type: (str, float) -> dict[str, Any]
-        return capture(["/bin/sh", "-c", command], timeout)
-
-    def do_processes(self):
-        # type: () -> list[dict[str, Any]]
-        return list_processes()
-
-    def do_kill(self, pid):
-        # type: (int) -> None
-        if pid <= 1:
-            raise ValueError("%d is not a program's process id" % pid)
-        os.kill(pid, signal.SIGKILL)
-
-    def do_windows(self):
-        # type: () -> list[dict[str, Any]]
-        windows = []
-        # wmctrl fails where no window has been opened yet, which is an empty list too.
-        for line in capture(["wmctrl", "-l"])["stdout"].splitlines():
-            fields = line.split(None, 3)
-            if fields and fields[0].startswith("0x"):
-                hints = capture(["xprop", "-id", fields[0], "_NET_WM_WINDOW_TYPE", "WM_TRANSIENT_FOR"])
-                dialog = "_TYPE_DIALOG" in hints["stdout"] or "window id #" in hints["stdout"]
-                windows.append({"title": "".join(fields[3:]), "dialog": dialog})
-        return windows
-
-    def do_set_display(self, width, height):
-        # type: (int, int) -> None
-        output_of("xrandr", "--size", "%dx%d" % (width, height))
+    def __init__(self, commands):
+        # type: (Commands) -> None
+        self.commands = commands
 
     def do_log(self, lines):
         # type: (int) -> list[str]
+        if lines < 1:
+            return []
         if os.path.isdir("/run/systemd/journal"):
-            return output_of("journalctl", "--boot", "--no-pager", "--lines", str(lines)).splitlines()
+            return self.commands.output_of("journalctl", "--boot", "--no-pager", "--lines", str(lines)).splitlines()
         for path in filter(os.path.exists, SYSLOGS):
-            with open(path, "rb") as source:
-                source.seek(max(0, os.path.getsize(path) - MAX_OUTPUT))
-                return source.read().decode("utf-8", "replace").splitlines()[-lines:]
-        return output_of("busybox", "logread").splitlines()[-lines:]
+            return text(read_end(path, MAX_OUTPUT)).splitlines()[-lines:]
+        return self.commands.output_of("busybox", "logread").splitlines()[-lines:]
 
     def do_trust_certificate(self, pem):
         # type: (str) -> None
         """Where the package ca-certificates looks for local ones, and where OpenSSL looks without it."""
         for path in CERTIFICATE_FILES:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "a") as target:
-                target.write(pem)
+            make_folder(os.path.dirname(path))
+            write(path, raw(pem), "ab")
 
     def do_set_clock(self, seconds):
         # type: (float) -> None
-        time.clock_settime(time.CLOCK_REALTIME, seconds)
+        if hasattr(time, "clock_settime"):
+            time.clock_settime(time.CLOCK_REALTIME, seconds)
+        else:
+            self.commands.output_of("date", "-s", "@%d" % seconds)
 
     def do_sync(self):
         # type: () -> None
-        os.sync()
+        if hasattr(os, "sync"):
+            os.sync()
+        else:
+            subprocess.call(["sync"])
 
     def do_reboot(self):
         # type: () -> None
-        os.sync()
-        subprocess.Popen(["reboot"], start_new_session=True)
+        self.do_sync()
+        subprocess.Popen(["reboot"], close_fds=True, preexec_fn=os.setsid)
 
     def do_mount_cd(self, name, label):
         # type: (str, str) -> str | None
         """Where the CD whose file `name` starts with `label` can be read; nothing if no drive has it yet."""
-        os.makedirs(CD_FOLDER, exist_ok=True)
+        make_folder(CD_FOLDER)
         for device in sorted(glob.glob("/dev/sr*"), reverse=True):
             # A mount outlives its disc, and would go on answering from the cache.
             if os.path.ismount(CD_FOLDER):
-                capture(["umount", "--lazy", CD_FOLDER])
-            capture(["mount", "-t", "iso9660", "-o", "ro", device, CD_FOLDER])
-            if first_line(os.path.join(CD_FOLDER, name)) == label:
+                self.commands.capture(["umount", "--lazy", CD_FOLDER])
+            self.commands.capture(["mount", "-t", "iso9660", "-o", "ro", device, CD_FOLDER])
+            if has_label(os.path.join(CD_FOLDER, name), label):
                 return CD_FOLDER
         return None

@@ -4,11 +4,11 @@ import io
 import tarfile
 from pathlib import Path
 
-import agentbox
 from reconciler import events, programs
 from reconciler.catalog.goldens import DebianRecipe
 from reconciler.document.fields import MIB
 from reconciler.errors import HostError
+from reconciler.guest import builds
 
 BOOT_START, ROOT_START = 1 * MIB, 64 * MIB
 DISK_ID = "7ec0c11e"
@@ -86,9 +86,8 @@ def make_disk(id: str, recipe: DebianRecipe, scratch: Path) -> Path:
 
 
 def agent_files() -> dict[str, str]:
-    """The agent's source, by its path in the guest."""
-    agent = Path(agentbox.__file__).parent
-    return {f"/opt/reconcile/agentbox/{path.relative_to(agent)}": path.read_text() for path in agent.rglob("*.py")}
+    """The agent's Linux build, by its path in the guest."""
+    return {"/opt/reconcile/agentbox-linux.py": builds.assemble("linux")}
 
 
 def _write_additions(recipe: DebianRecipe, target: Path) -> None:

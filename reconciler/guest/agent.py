@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reconciler.deadline import Deadline
 from reconciler.guest import wire
-from reconciler.guest.replies import FileInfo, Pong, Process, RunStatus, Window
+from reconciler.guest.replies import Audit, FileInfo, Pong, Process, Reseeded, RunStatus, SystemInfo, Window
 from reconciler.guest.wire import GuestError, Silent
 
 T = TypeVar("T")
@@ -51,6 +51,16 @@ class Agent:
 
     def capabilities(self) -> tuple[str, ...]:
         return self.ask(tuple[str, ...], "capabilities")
+
+    def system_info(self) -> SystemInfo:
+        return self.ask(SystemInfo, "system_info")
+
+    def audit(self) -> Audit:
+        return self.ask(Audit, "audit")
+
+    def reseed(self, data: bytes, *, new_boot: bool = False) -> Reseeded:
+        """Set a clone apart from others that woke from the same memory."""
+        return self.ask(Reseeded, "reseed", data=base64.b64encode(data).decode(), new_boot=new_boot)
 
     def launch(
         self,

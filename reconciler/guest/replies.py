@@ -81,3 +81,40 @@ class FileInfo(Value):
 class Window(Value):
     title: str
     dialog: bool
+
+
+class SystemInfo(Value):
+    os: str
+    version: str
+    machine: str
+    hostname: str
+    user: str
+    python: str
+    memory: int | None
+    """In bytes."""
+    screen: tuple[int, int] | None
+    administrator: bool
+    """Whether the agent has an administrator's rights now; under UAC, whether it is elevated."""
+    desktop: bool
+    """Whether the agent is in an interactive desktop session."""
+
+
+class Administrator(Value):
+    name: str
+    passwordless: bool | None
+
+
+class Audit(Value):
+    """What a golden should be free of. Nothing stands for what the guest cannot tell."""
+
+    administrators: tuple[Administrator, ...] | None
+    profiles: tuple[str, ...] | None
+    temp: tuple[str, ...] | None
+    bin: tuple[str, ...] | None
+    autologon: bool | None
+
+
+class Reseeded(Value):
+    boot: str
+    system: bool
+    """Whether the system's randomness took the bytes, and not only the agent's."""

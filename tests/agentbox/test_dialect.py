@@ -12,7 +12,9 @@ LATER_SYNTAX = (
 )
 LATER_NAMES = {"set", "frozenset", "sorted", "reversed", "any", "all", "next", "bytes", "bytearray", "format", "print"}
 LATER_ATTRIBUTES = {"partition", "rpartition", "rsplit", "format", "format_exc", "lexists", "relpath", "devnull"}
-MODULES = {"binascii", "os", "random", "shutil", "stat", "sys", "traceback"}
+MODULES = set(
+    "agentbox binascii dummy_threading getopt os random re shutil signal socket stat struct sys threading time traceback typing".split()
+)
 
 
 def anachronisms(source):
@@ -35,7 +37,7 @@ def anachronisms(source):
                 yield node
             case ast.Import(names=names) if {each.name for each in names} - MODULES:
                 yield node
-            case ast.ImportFrom(module=module) if module != "typing":
+            case ast.ImportFrom(module=module) if module.partition(".")[0] not in MODULES:
                 yield node
             case _ if isinstance(node, LATER_SYNTAX):
                 yield node
