@@ -47,7 +47,7 @@ def describe_error():
     """The exception being handled, in words."""
     error = sys.exc_info()[1]  # type: Any
     if getattr(error, "strerror", None) and getattr(error, "filename", None):
-        return "%s: %s" % (text(error.strerror), text(error.filename))
+        return "%s: '%s'" % (text(error.strerror), text(error.filename))
     try:
         return text(str(error)) or error.__class__.__name__
     except UnicodeError:

@@ -13,7 +13,9 @@ if MYPY:
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
 KEYSYMS = {
     "alt": 0xFFE9,
+    "altgr": 0xFE03,
     "backspace": 0xFF08,
+    "capslock": 0xFFE5,
     "ctrl": 0xFFE3,
     "delete": 0xFFFF,
     "down": 0xFF54,
@@ -23,6 +25,7 @@ KEYSYMS = {
     "home": 0xFF50,
     "insert": 0xFF63,
     "left": 0xFF51,
+    "menu": 0xFF67,
     "meta": 0xFFEB,
     "pagedown": 0xFF56,
     "pageup": 0xFF55,
