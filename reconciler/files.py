@@ -12,13 +12,19 @@ PARTIAL = ".partial-"
 
 
 @contextmanager
-def atomic(target: Path) -> Iterator[Path]:
-    """Yield a temporary name for a file or folder, which becomes `target` if all goes well."""
+def atomic(target: Path, *, over: bool = False) -> Iterator[Path]:
+    """Yield a temporary name for a file or folder, which becomes `target` if all goes well.
+
+    A folder that is there is replaced only with `over`.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(PARTIAL + secrets.token_hex(6))
+    spent = partial.with_name(f"{partial.name}-spent")
     try:
         yield partial
         _flush(partial)
+        if over and target.is_dir():  # a folder cannot be renamed over another
+            target.rename(spent)
         partial.replace(target)
         _fsync(target.parent)
     except OSError as error:
@@ -27,6 +33,16 @@ def atomic(target: Path) -> Iterator[Path]:
         raise
     finally:
         remove(partial)
+        if target.exists():
+            remove(spent)
+
+
+def replace(target: Path, data: bytes) -> None:
+    """A user's own file, which keeps its mode, and any link that leads to it."""
+    with atomic(real := target.resolve()) as partial:
+        partial.write_bytes(data)
+        if real.exists():
+            shutil.copymode(real, partial)
 
 
 def write_text(target: Path, text: str) -> None:

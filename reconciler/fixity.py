@@ -6,7 +6,7 @@ import json
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -74,7 +74,7 @@ class Digests:
         members = []
         root = path if path.is_dir() else path.parent
         settled = time.time_ns() - SETTLED_NS
-        for name, info in _walk(path):
+        for name, info in walk(path):
             if stat.S_ISDIR(info.st_mode):
                 members.append(Member(name, "folder", ""))
             elif stat.S_ISLNK(info.st_mode):
@@ -100,7 +100,7 @@ class Digests:
             return {}
 
 
-def _walk(path: Path) -> Iterator[tuple[str, os.stat_result]]:
+def walk(path: Path, ignored: Container[str] = IGNORED) -> Iterator[tuple[str, os.stat_result]]:
     """Each folder comes before its contents. Links inside are never followed."""
     if not path.is_dir():
         yield path.name, path.stat()
@@ -110,7 +110,7 @@ def _walk(path: Path) -> Iterator[tuple[str, os.stat_result]]:
     while pending:
         prefix = pending.pop()
         with os.scandir(path / prefix) as listing:
-            entries = sorted((each for each in listing if each.name not in IGNORED), key=lambda e: e.name)
+            entries = sorted((each for each in listing if each.name not in ignored), key=lambda e: e.name)
         count += len(entries)
         if count > MAX_MEMBERS or prefix.count("/") > MAX_DEPTH:
             raise InvalidInput(

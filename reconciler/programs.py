@@ -13,6 +13,7 @@ from reconciler.errors import HostError, advice_on
 
 PACKAGES = {
     "fakeroot": "fakeroot",
+    "git": "git",
     "ip": "iproute2",
     "libvirtd": "libvirt-daemon",
     "mcopy": "mtools",

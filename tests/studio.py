@@ -89,7 +89,7 @@ class Studio:
 
 def kinds(report, ignore=("start-gateway",)):
     """The actions of a report, without the housekeeping that depends on what went before."""
-    return [action["kind"] for action in report["actions"] if action["kind"] not in ("prune", *ignore)]
+    return [action["kind"] for action in report["actions"] if action["kind"] not in ("prune", "save-point", *ignore)]
 
 
 def steps(*listed, phase="prepare"):

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from reconciler.cli import render
-from reconciler.cli.terminal import harmless
+from reconciler.markup import harmless
 from reconciler.workbench.reports import ArtworkReport, Report
 
 TAGS = {"failure": "failures", "error": "errors", "skipped": "skipped"}

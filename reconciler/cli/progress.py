@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from reconciler import events
-from reconciler.cli.terminal import harmless
+from reconciler.markup import harmless
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -52,5 +52,7 @@ def _plan(artwork: "ArtworkReport") -> Iterator[str]:
 def _places(artwork: "ArtworkReport") -> Iterator[str]:
     if artwork.evidence and not artwork.gate.promotable:
         yield f"evidence: {artwork.evidence}/"
+    if artwork.bundle:
+        yield f"bundle: {artwork.bundle}"
     if artwork.screenshot:
         yield f"screenshot: {artwork.screenshot}"

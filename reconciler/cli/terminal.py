@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TextIO
@@ -10,12 +9,7 @@ from typing import Any, TextIO
 import typer
 
 from reconciler.errors import InvalidInput
-
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def harmless(text: str) -> str:
-    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+from reconciler.markup import harmless
 
 
 def say(*lines: str) -> None:

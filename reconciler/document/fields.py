@@ -1,6 +1,5 @@
 """The base of all models, and the field types that read values as people type them."""
 
-import os
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -169,8 +168,8 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
         raise ValueError(f'"{path}" {cause}; relative paths start at {info.context["folder"]}') from None
 
 
-def _relative(path: Path, info: SerializationInfo) -> str:
-    return os.path.relpath(path, info.context["folder"].resolve()) if info.context else str(path)
+def _written(path: Path, info: SerializationInfo) -> str:
+    return str(info.context["write"](path) if info.context else path)
 
 
 def _not_blank(value: Any) -> Any:
@@ -245,7 +244,7 @@ ExistingPath = Annotated[
     Path,
     BeforeValidator(_not_blank),
     AfterValidator(_existing),
-    PlainSerializer(_relative),
+    PlainSerializer(_written),
     _schema("string"),
 ]
 ExistingFile = Annotated[ExistingPath, AfterValidator(_a_file)]

@@ -8,7 +8,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +31,11 @@ Position = tuple[int, int]
 @dataclass(frozen=True)
 class Document:
     path: Path
-    data: Any
-    positions: dict[Location, Position]
-    problems: tuple[str, ...]
+    data: Any = None
+    positions: dict[Location, Position] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()
     """What was wrong, yet left the rest readable."""
+    text: str = ""
 
     def position(self, location: Location) -> Position:
         """Line and column of `location`, or of the nearest thing around it that was written down."""
@@ -136,7 +137,7 @@ class _Builder:
                 if data is not None and value is not None:
                     raise self._refuse(event, "starts a second document; give each a file of its own")
                 data = data or value
-        return Document(self._path, data, self._positions, tuple(self._problems))
+        return Document(self._path, data, self._positions, tuple(self._problems), self._text)
 
     def _value(self, event: Any, location: Location) -> Any:
         if len(location) > MAX_DEPTH:

@@ -244,6 +244,23 @@ class Noted(Value):
     snapshot: str | None
 
 
+class Saved(Value):
+    kind: Literal["saved"] = "saved"
+    commit: str
+    snapshot: str | None
+    """If the save-point is of one that is proven."""
+    expectations: str
+
+
+class Promoted(Value):
+    kind: Literal["promoted"] = "promoted"
+    bundle: str
+    snapshot: str
+    expectations: str
+    folder: str
+    """In the drive's `exhibition`."""
+
+
 class Destroyed(Value):
     kind: Literal["destroyed"] = "destroyed"
 
@@ -271,6 +288,8 @@ Fact = Annotated[
     | Abandoned
     | Approved
     | Noted
+    | Saved
+    | Promoted
     | Destroyed,
     Field(discriminator="kind"),
 ]

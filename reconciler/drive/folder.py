@@ -112,6 +112,10 @@ class Drive:
         """The record of what a ready snapshot was built from."""
         return self.path / "work" / "shown" / f"{snapshot}.json"
 
+    def visitors(self, snapshot: str) -> Path:
+        """The list of the visitor data in a ready snapshot."""
+        return self.exhibit(f"{snapshot}.visitors")
+
     def evidence(self, number: int) -> Path:
         return self.path / "evidence" / f"{number:04}"
 

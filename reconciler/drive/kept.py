@@ -16,6 +16,7 @@ from typing import Literal
 
 from reconciler import files
 from reconciler.document.fields import Value
+from reconciler.errors import InvalidInput
 
 NEWEST, DAYS = 5, 7
 """These copies stay: the newest few, and the last of each of so many days that have one."""
@@ -38,6 +39,15 @@ class Inventory(Value):
     items: dict[str, Item]
 
 
+class Visitors(Value):
+    """The visitor data in a snapshot."""
+
+    format: Literal[1] = 1
+    paths: tuple[str, ...] = ()
+    files: dict[str, int] | None = None
+    """The size of each; nothing, if they could not be listed."""
+
+
 class Copy(Value):
     format: Literal[1] = 1
     number: int
@@ -56,7 +66,10 @@ class Data:
     items: dict[str, Item]
 
     def file(self, path: str) -> Path:
-        return self.folder / "files" / path.replace(":/", "/", 1).lstrip("/")
+        inside = Path(path.replace(":/", "/", 1).lstrip("/"))
+        if ".." in inside.parts:
+            raise InvalidInput(f"{path}: cannot be kept, since it would lie outside the drive; keep another path")
+        return self.folder / "files" / inside
 
     def under(self, *roots: str) -> dict[str, Item]:
         return {path: item for path, item in self.items.items() if covers(roots, path)}

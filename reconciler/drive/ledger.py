@@ -43,6 +43,10 @@ class Ledger:
     withdrawn: facts.Withdrawn | None = None
     attempt: facts.Attempted | None = None
     """The watcher's latest, unless another apply has come since."""
+    begun: facts.Begun | None = None
+    saved: facts.Saved | None = None
+    """The newest save-point of a proven snapshot."""
+    promoted: facts.Promoted | None = None
     builds: frozenset[int] = frozenset()
     first_usable_build: int = 0
     unloadable: frozenset[str] = frozenset()
@@ -52,7 +56,13 @@ class Ledger:
             case facts.Noted():
                 return self
             case facts.Begun(by_watcher=by_watcher):
-                return self if by_watcher else replace(self._moved(prescription=None), attempt=None)
+                return replace(
+                    self if by_watcher else replace(self._moved(prescription=None), attempt=None), begun=fact
+                )
+            case facts.Saved():
+                return replace(self, saved=fact) if fact.snapshot else self
+            case facts.Promoted():
+                return replace(self, promoted=fact)
             case facts.Settled(revision=revision):
                 return replace(self, settled=revision, withdrawn=None)
             case facts.Withdrawn():

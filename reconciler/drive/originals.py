@@ -34,6 +34,11 @@ class Holding:
         """Of a single file."""
         return self.tree.members[0].content
 
+    @property
+    def fixity(self) -> str:
+        """Of its contents, whatever it is called."""
+        return self.tree.digest if self.tree.is_folder else self.sha256
+
     @classmethod
     def recalled(cls, drive: Drive, place: str, origin: Path, is_folder: bool) -> "Holding":
         """As it was taken in, whatever has become of its origin."""
@@ -69,7 +74,7 @@ def take_in(drive: Drive, holding: Holding) -> None:
             else:
                 _copy_file(tree.locate(member), copy / member.path, member, earlier.get(member))
         for member in tree.members:  # last, since filling a folder changes its date
-            if member.kind in ("folder", "link"):
+            if member.kind in ("folder", "link") and os.path.lexists(tree.locate(member)):  # a bundle only lists them
                 date = tree.locate(member).lstat().st_mtime_ns
                 os.utime(copy / member.path, ns=(date, date), follow_symlinks=False)
         inventory = {"format": 1, "from": str(tree.path), "members": tree.members}

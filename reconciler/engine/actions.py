@@ -12,6 +12,7 @@ from reconciler.drive.originals import Holding
 from reconciler.engine.changes import Change
 from reconciler.engine.state import Stage
 from reconciler.machine.values import Build, Snapshot
+from reconciler.manifest.models import BundleKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +72,11 @@ class StageMedium(Intake):
 
 
 @dataclass(frozen=True)
+class TakeBundle(Action):
+    kind = "take-bundle"
+
+
+@dataclass(frozen=True)
 class BurnCd(Action):
     kind = "burn-cd"
 
@@ -93,6 +99,13 @@ class StopGateway(Action):
 @dataclass(frozen=True)
 class Clone(Action):
     kind = "clone"
+
+
+@dataclass(frozen=True)
+class Import(Action):
+    """The machine in a bundle."""
+
+    kind = "import"
 
 
 @dataclass(frozen=True)
@@ -187,6 +200,21 @@ class RunGate(Action):
 @dataclass(frozen=True)
 class Freeze(Action):
     kind = "snapshot"
+
+
+@dataclass(frozen=True)
+class SavePoint(Action):
+    kind = "save-point"
+
+
+@dataclass(frozen=True)
+class Promote(Action):
+    kind = "bundle"
+    bundle: BundleKind
+
+    @property
+    def subject(self) -> str:
+        return self.bundle
 
 
 @dataclass(frozen=True)

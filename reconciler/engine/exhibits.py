@@ -58,7 +58,7 @@ def store(site: Site, want: Desired, snapshot: str) -> None:
 
 def drop_all_but(site: Site, snapshot: str) -> None:
     current = site.drive.exhibit(snapshot)
-    for path in set(current.parent.glob("*.json")) - {current}:
+    for path in set(current.parent.glob("*.json")) - {current, site.drive.visitors(snapshot)}:
         files.remove(path)
 
 
@@ -69,9 +69,14 @@ def recall(site: Site, now: Desired | None) -> Desired | None:
         return None
     stored = Exhibit.stored_in(site.drive.exhibit(ready.name))
     manifest = stored.manifest.model_copy(update={"protect": now.protected} if now else {})
+    if manifest.bundle:
+        from reconciler.engine import consignments
+
+        spec = consignments.spec_of(site.home, Document(stored.path), manifest.model_copy(update={"protect": True}))
+        return replace(consignments.desire(site.home, spec), is_exhibit=True)
     techniques = {each.technique.id: each.technique for each in stored.treatments if each.technique}
     catalog = Catalog.of(BUILT_IN).with_pinned(Pinned(goldens={stored.golden.id: stored.golden}, techniques=techniques))
-    document = Document(stored.path, None, {}, ())
+    document = Document(stored.path)
     spec = Spec(document, manifest, catalog, stored.golden, stored.helpers, stored.treatments, stored.plugins)
     held = {path: Holding.recalled(site.drive, s.place, path, s.is_folder) for path, s in stored.sources.items()}
     return replace(resolve(spec, site.home, Applied(path=stored.path, built=stored.built), held), is_exhibit=True)

@@ -43,6 +43,10 @@ class Outcome:
 
 
 def desire(site: Site, spec: Spec, *, upgrade: bool = False) -> Desired:
+    if spec.manifest.bundle:
+        from reconciler.engine import consignments  # most artworks have no need of it
+
+        return consignments.desire(site.home, spec)
     return resolve(spec, site.home, None if upgrade else site.drive.applied())
 
 

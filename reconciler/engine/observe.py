@@ -30,6 +30,7 @@ def observe_machine(site: Site) -> Observed:
         started_by_hand=folder.witness.exists(),
         verdict_age=(datetime.now(UTC) - ledger.verdict.time).total_seconds() if ledger.verdict else 0,
         saved_paths=newest.paths if (newest := site.drive.kept.newest()) else (),
+        bundles=frozenset(path.name for path in site.drive.path.glob("exhibition/*")),
     )
 
 

@@ -1,5 +1,7 @@
 """Upgrades move nothing: an artwork keeps the images and built-in entries that it was first built with."""
 
+import os
+from functools import partial
 from pathlib import Path
 
 from reconciler import fixity
@@ -45,7 +47,8 @@ class Pins:
             techniques=earlier.techniques | {t.id: t for t in techniques if catalog.techniques.is_built_in(t.id)},
             tools=earlier.tools | {t.id: t for t in spec.helpers if t.recipe and catalog.tools.is_built_in(t.id)},
         )
-        manifest = spec.manifest.model_dump(mode="json", exclude_none=True, context={"folder": spec.path.parent})
+        relative = partial(os.path.relpath, start=spec.path.parent.resolve())
+        manifest = spec.manifest.model_dump(mode="json", exclude_none=True, context={"write": relative})
         return Applied(path=spec.path, manifest=manifest, pinned=pinned, built=self._built)
 
 

@@ -10,7 +10,16 @@ from reconciler.catalog.goldens import Golden
 from reconciler.drive.facts import Ready, Verdict
 from reconciler.engine import actions, changes, retention
 from reconciler.engine.actions import Action
-from reconciler.engine.route import Route, choose, is_frozen, is_proven, lacks_gateway, ready_snapshot
+from reconciler.engine.route import (
+    Route,
+    choose,
+    is_frozen,
+    is_proven,
+    is_signed_off,
+    lacks_gateway,
+    promoted_as,
+    ready_snapshot,
+)
 from reconciler.engine.state import Desired, Observed
 from reconciler.machine.values import DATA_LINK, Snapshot, foreign_domain
 
@@ -47,6 +56,8 @@ def obstacles(want: Desired, have: Observed) -> Iterator[str]:
     if have.machine and not have.machine.ours:
         yield foreign_domain(have.machine.name)
     ready = have.ledger.ready
+    if want.bundle:  # nothing is lost by importing it again
+        return
     if ready and want.protected:
         yield from protection(want, have, ready)
     elif ready and ready.by_hand and ready.build >= have.ledger.first_usable_build and not ready_snapshot(want, have):
@@ -88,6 +99,8 @@ def build_from_recipes(want: Desired, have: Observed, route: Route) -> Iterator[
 
 
 def stock_the_drive(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if want.bundle and (want.bundle.copy.name not in have.bundles or (want.cd and want.cd.key not in have.discs)):
+        yield actions.TakeBundle(reason="the drive has no copy of it, or the machine none of its CD")
     for holding in want.holdings:
         if holding.place not in have.held:
             kind = actions.StockHelper if holding.shelf == "helpers" else actions.Intake
@@ -98,7 +111,7 @@ def make_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     for holding in want.carriers:
         if holding.sha256 not in have.discs:
             yield actions.StageMedium(holding, reason="the machine has no whole copy of it")
-    if want.cd and want.cd.key not in have.discs:
+    if want.cd and want.cd.key not in have.discs and not want.bundle:
         yield actions.BurnCd(reason="no whole CD has these contents")
 
 
@@ -126,6 +139,8 @@ def go_to_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Act
     if route.overlay and route.snapshot:
         kind = actions.ColdBoot if route.cure else actions.Revert
         yield kind(route.overlay.build, route.snapshot, reason=route.why_not_here, discards=state)
+    elif route.is_import:
+        yield actions.Import(reason=route.why_not_here, discards=state)
     else:
         earlier = have.overlay(have.current_build)
         before, after = earlier and earlier.build.blueprint, want.blueprint
@@ -135,7 +150,7 @@ def go_to_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Act
 
 def define(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     defined = have.machine.defined if have.machine else None
-    if route.snapshot:  # a revert brings its own definition
+    if route.snapshot or route.is_import:  # each brings its own definition
         return
     if defined is None:
         yield actions.Define(reason="libvirt has no definition of the domain")
@@ -173,7 +188,7 @@ def _prune(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
 
 
 def insert_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
-    if route.links == 0 or (route.stays and not have.is_on):  # a boot has the right ones in
+    if route.links == 0 or route.is_import or (route.stays and not have.is_on):  # a boot has the right ones in
         return
     wanted = {DATA_LINK: want.cd.key if want.cd else None} | (want.final_discs if route.run else {})
     for drive, label in wanted.items():
@@ -223,6 +238,20 @@ def prove(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
         yield actions.Freeze(reason="no ready snapshot holds this run", discards=discards)
 
 
+def save(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    ready, saved = have.ledger.ready if is_frozen(want, have, route.run) else None, have.ledger.saved
+    is_saved = ready and saved and (saved.snapshot, saved.expectations) == (ready.name, want.expectations)
+    if want.gate and not (is_saved or want.is_exhibit or want.bundle):
+        yield actions.SavePoint(reason="the gate has passed on something new")
+
+
+def promote(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    asked, frozen = want.spec.manifest.promote, is_frozen(want, have, route.run)
+    may = want.gate and (want.gate.signoff == "none" or (frozen and is_signed_off(want, have.ledger)))
+    if asked and may and not want.is_exhibit and not (frozen and promoted_as(want, have)):
+        yield actions.Promote(asked.kind, reason="the drive has no such bundle of this snapshot")
+
+
 def power_off(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     if want.stopped and (have.is_on or not route.stays or route.links == 0):
         if route.stays and have.has_unsaved_work:
@@ -244,6 +273,8 @@ RULES = (
     launch,
     keep_data,
     prove,
+    save,
+    promote,
     tidy_up,
     power_off,
 )

@@ -24,7 +24,7 @@ from reconciler.errors import InvalidInput
 from reconciler.fixity import Member, Tree
 from reconciler.golden.store import Store
 from reconciler.home import Home
-from reconciler.machine.values import Slot
+from reconciler.machine.values import Blueprint, Slot
 from reconciler.manifest.spec import Spec, Treatment, entry_point, guest_path, helper_file
 from reconciler.steps.task import Cargo, Task
 
@@ -32,12 +32,12 @@ from reconciler.steps.task import Cargo, Task
 def resolve(spec: Spec, home: Home, earlier: Applied | None, known: Mapping[Path, Holding] | None = None) -> Desired:
     """`earlier` has the pins to keep to. A source that is `known` is not read."""
     try:
-        return _Resolution(spec, home, Pins(spec, earlier), dict(known or {})).desired()
+        return Resolution(spec, home, Pins(spec, earlier), dict(known or {})).desired()
     except InvalidInput as error:
         raise InvalidInput(*(f"{spec.document.place_naming(each)}: {each}" for each in error.problems)) from None
 
 
-class _Resolution:
+class Resolution:
     def __init__(self, spec: Spec, home: Home, pins: Pins, sources: dict[Path, Holding]) -> None:
         self._spec, self._home, self._pins, self._sources = spec, home, pins, sources
         self._artwork = spec.manifest.artwork
@@ -51,10 +51,9 @@ class _Resolution:
         perform, diagnose, command = self._tasks_in("perform"), self._tasks_in("diagnose"), self._command()
         tasks = [*self._tasks_in("prepare"), *perform]
         cd = self._cd([*tasks, *diagnose])
-        outfit = Outfit(spec, self._home, self._pins)
-        blueprint = outfit.blueprint(self._media, cd)
+        blueprint, parts = self._blueprint(cd)
         stages = tuple(self._stages(blueprint.key))
-        carriers = (*self._media, *outfit.parts, *(task.disc for task in (*tasks, *diagnose) if task.disc))
+        carriers = (*self._media, *parts, *(task.disc for task in (*tasks, *diagnose) if task.disc))
         # With no agent nothing is delivered, and the work runs from the CD itself.
         launch = fixity.key(
             stages[-1].key if stages else blueprint.key,
@@ -82,10 +81,17 @@ class _Resolution:
             carriers=_distinct(carriers),
             final_discs=_final_discs(blueprint.slots, tasks),
             unbuilt=tuple(self._pins.unbuilt),
-            obstacles=(*outfit.obstacles, *self._obstacles),
+            obstacles=tuple(self._obstacles),
             keep=tuple(self._keep()),
             sources=self._sources,
         )
+
+    def _blueprint(self, cd: Cd | None) -> tuple[Blueprint, list[Holding]]:
+        """With the golden's further images."""
+        outfit = Outfit(self._spec, self._home, self._pins)
+        blueprint = outfit.blueprint(self._media, cd)
+        self._obstacles[:0] = outfit.obstacles
+        return blueprint, outfit.parts
 
     def _stages(self, key: str) -> Iterator[Stage]:
         for treatment in self._spec.treatments:
@@ -186,7 +192,7 @@ class _Resolution:
 def _fold(key: str, tasks: Iterable[Task]) -> str:
     for task in tasks:
         holding = task.cargo.holding if task.cargo else task.disc
-        contents = holding and (holding.tree.digest if holding.tree.is_folder else holding.sha256)
+        contents = holding and holding.fixity
         key = fixity.key(key, task.step.word, task.step.verb.does(), contents, task.cargo and task.cargo.to)
     return key
 

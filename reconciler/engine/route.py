@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reconciler.drive.facts import Cure, Ready, Run, Verdict
-from reconciler.drive.ledger import PRISTINE
+from reconciler.drive.ledger import PRISTINE, Ledger
 from reconciler.engine.state import Desired, Observed
 from reconciler.machine.values import DATA_LINK, Overlay, Snapshot
 
@@ -24,6 +24,7 @@ class Route:
     """On that run as it is now, against today's expectations."""
     cure: Cure | None = None
     """Relaunch or cold-boot, where it takes one of those to get there."""
+    is_import: bool = False
 
     @property
     def stays(self) -> bool:
@@ -46,6 +47,8 @@ def choose(want: Desired, have: Observed) -> Route:
         overlay, snapshot = next(found for found in _snapshots(want, have) if found[1].name == ready.name)
         cold = cure == "cold-boot" or ready.name in have.ledger.unloadable
         return Route(why, overlay, snapshot, len(want.chain), ready.run, cure="cold-boot" if cold else None)
+    if want.bundle:
+        return Route(why, links=len(want.chain), run=want.bundle.record.run, is_import=True)
     loadable = ((o, s) for o, s in _snapshots(want, have) if s.name not in have.ledger.unloadable)
     checkpoints = [(o, s) for o, s in loadable if s.role == "checkpoint" and s.key in want.chain]
     if checkpoints:
@@ -88,6 +91,20 @@ def is_proven(want: Desired, have: Observed) -> bool:
     return is_frozen(want, have, have.position.run) and ready is not None and ready.expectations == want.expectations
 
 
+def is_signed_off(want: Desired, ledger: Ledger) -> bool:
+    """Whether a person has approved the ready snapshot, with today's expectations."""
+    ready, approval = ledger.ready, ledger.approval
+    return bool(ready and approval and (approval.snapshot, approval.expectations) == (ready.name, want.expectations))
+
+
+def promoted_as(want: Desired, have: Observed) -> str | None:
+    """The name of the drive's bundle of the ready snapshot, with today's expectations."""
+    ready, made, asked = ready_snapshot(want, have), have.ledger.promoted, want.spec.manifest.promote
+    if not (ready and made and made.folder in have.bundles and (not asked or asked.kind == made.bundle)):
+        return None
+    return made.folder if (made.snapshot, made.expectations) == (ready.name, want.expectations) else None
+
+
 def has_failed(want: Desired, verdict: Verdict | None) -> bool:
     return verdict is not None and not verdict.passed and _concerns(want, verdict)
 
@@ -110,6 +127,8 @@ def _objections(want: Desired, have: Observed) -> Iterator[str]:
     if position.prescription:
         yield position.prescription.reason
     yield from _objections_to_the_machine(want, have)
+    if want.bundle and position.run is None:
+        yield "the machine does not hold the bundle's work"
     if position.key == PRISTINE:
         return
     if position.verdict and has_failed(want, position.verdict):
@@ -137,7 +156,7 @@ def _objections_to_the_machine(want: Desired, have: Observed) -> Iterator[str]:
     if position.key is None:
         yield ("the last step failed" if position.failure else "the machine's state is not one that the manifest built")
     if position.key not in want.chain or (position.run and position.key != want.chain[-1]):
-        yield "a technique, a helper or the work's files have changed"
+        yield "it holds another bundle" if want.bundle else "a technique, a helper or the work's files have changed"
     if position.run and position.run.key != want.run_key:
         yield "the entry, the source or a perform step has changed"
     ready = ready_snapshot(want, have)

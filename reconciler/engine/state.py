@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reconciler import fixity
 from reconciler.catalog.goldens import Golden
@@ -17,6 +18,9 @@ from reconciler.manifest.expectations import Gate
 from reconciler.manifest.spec import Spec
 from reconciler.network.config import Config
 from reconciler.steps.task import Task
+
+if TYPE_CHECKING:
+    from reconciler.bundle.record import Record
 
 UNKNOWN = "known after apply"
 """Stands for the hash of what has yet to be built. Keys made from it match nothing."""
@@ -40,6 +44,17 @@ class Command:
     argv: tuple[str, ...]
     cwd: str | None
     env: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Consignment:
+    """The bundle that a manifest names."""
+
+    id: str
+    origin: Path
+    copy: Path
+    """On the drive."""
+    record: "Record"
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,7 @@ class Desired:
     """Each file or folder of the user's that was read."""
     is_exhibit: bool = False
     """Whether this is what the ready snapshot was built from, recalled from the drive, and not the manifest."""
+    bundle: Consignment | None = None
 
     @property
     def name(self) -> str:
@@ -88,6 +104,8 @@ class Desired:
 
     def files_used(self) -> list[Path]:
         """Every file and folder of the user's that it was made from."""
+        if self.bundle:
+            return [self.spec.path.resolve()]
         helpers = (tool.file for tool in self.spec.helpers if tool.file)
         return [path.resolve() for path in (self.spec.path, *self.spec.catalog.own_files(), *self.sources, *helpers)]
 
@@ -134,6 +152,8 @@ class Observed:
     verdict_age: float = 0
     saved_paths: tuple[str, ...] = ()
     """Those under which the drive has visitor data."""
+    bundles: frozenset[str] = frozenset()
+    """The names of those on the drive."""
 
     @property
     def position(self) -> Position:

@@ -36,8 +36,7 @@ class Wiring:
         """For the run key: all that decides what the guest is answered, by contents and not by path."""
 
         def contents(path: Path) -> Path:
-            held = self._held[path]
-            return Path(held.tree.digest if held.tree.is_folder else held.sha256)
+            return Path(self._held[path].fixity)
 
         routes = [_relocated(route, contents).essence() for route in self._routes]
         return fixity.key(routes, [str(contents(plugin.folder)) for plugin in self._spec.plugins])

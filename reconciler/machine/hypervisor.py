@@ -103,6 +103,10 @@ class Hypervisor:
             numbers = {"libvirt": self.connection().getLibVersion(), "qemu": self.connection().getVersion()}
         return {name: f"{n // 1000000}.{n // 1000 % 1000}.{n % 1000}" for name, n in numbers.items()}
 
+    def offers(self, chipset: str) -> bool:
+        listed = programs.run(PC_EMULATOR, "-machine", "help").splitlines()
+        return chipset == "mac99" or chipset in (line.partition(" ")[0] for line in listed)
+
     def chipset(self, accelerator: Accelerator, board: Board = "pc") -> str:
         """The exact machine type that a board stands for today, which later QEMUs go on offering."""
         if board.startswith("mac99"):

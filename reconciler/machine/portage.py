@@ -5,14 +5,15 @@ FOLDER/discs/    every disc that those need; all but the golden
 """
 
 import contextlib
+import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from reconciler import files
 from reconciler.errors import HostError
-from reconciler.machine import overlays, qcow
+from reconciler.machine import lifting, overlays, qcow
 from reconciler.machine.domain import Domain
 from reconciler.machine.folder import SYSTEM_DISK, MachineFolder
 from reconciler.machine.values import Build, Discs, Seen, Snapshot, label_of
@@ -52,6 +53,26 @@ def carry_in(folder: MachineFolder, source: Path, number: int) -> tuple[Build, S
         shutil.copytree(source / "build", partial, copy_function=lambda a, b: qcow.copy(Path(a), Path(b)))
         overlays.save_build(partial, build)
     return build, next(iter(overlays.records(folder.build(number))), None)
+
+
+def set_down(
+    folder: MachineFolder, build: Build, golden: Path, disks: Mapping[str, Path], resumed: tuple[str, Snapshot] | None
+) -> None:
+    """Make a build of overlays from elsewhere. `resumed` is a snapshot's name in them, and its record here."""
+    with files.atomic(folder.build(build.number)) as partial:
+        partial.mkdir()
+        base = lifting.Backing(os.path.relpath(golden, partial), "qcow2")
+        if SYSTEM_DISK not in disks:
+            qcow.create_overlay(partial / SYSTEM_DISK, *base)
+        for name, source in disks.items():
+            original = lifting.Backing(f"../discs/{overlays.original_name(label_of(name))}", "raw")
+            is_held = resumed and name in (SYSTEM_DISK, *resumed[1].discs.values())
+            theirs, ours = (resumed[0], resumed[1].name) if resumed and is_held else (None, None)
+            with (partial / name).open("wb") as file:
+                file.writelines(lifting.lift(source, theirs, base if name == SYSTEM_DISK else original, ours))
+        overlays.save_build(partial, build)
+        if resumed:
+            files.write_text(overlays.record_of(partial, resumed[1].name), resumed[1].model_dump_json())
 
 
 def _copy_files(folder: MachineFolder, build: Build, discs: Discs, target: Path) -> None:

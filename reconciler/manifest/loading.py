@@ -1,8 +1,8 @@
 """From the paths on a command line to specs, or else to every problem in all of them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from reconciler.catalog.shelves import Catalog, Pinned, workspace_of
 from reconciler.document.checking import Problem, Problems, check, refusal
@@ -10,16 +10,24 @@ from reconciler.document.reading import Document, read, yaml_files
 from reconciler.errors import InvalidInput
 from reconciler.fixity import Digests
 from reconciler.manifest.models import Manifest
-from reconciler.manifest.rules import RULES
+from reconciler.manifest.rules import RULES, bundle_stands_alone
 from reconciler.manifest.spec import Spec
 from reconciler.manifest.treatments import Expansion
 
 
+class Drives(Protocol):
+    """What loading needs to know of the artworks that are here already."""
+
+    def pinned(self, name: str) -> Pinned:
+        """The entries that an artwork keeps to."""
+
+    def bundled(self, document: Document, manifest: Manifest) -> Spec:
+        """The spec of a manifest that names a bundle."""
+
+
 class Loader:
-    def __init__(self, digests: Digests, pinned: Callable[[str], Pinned] = lambda name: Pinned()) -> None:
-        """`pinned` gives the entries that an artwork of some name keeps to."""
-        self._digests = digests
-        self._pinned = pinned
+    def __init__(self, digests: Digests, drives: Drives) -> None:
+        self._digests, self._drives = digests, drives
         self._catalogs: dict[Path, Catalog] = {}
 
     def load_all(self, paths: Iterable[Path]) -> list[Spec]:
@@ -41,10 +49,16 @@ class Loader:
         folder = document.path.parent.absolute()
         manifest, problems = _sound_part(document, folder)
         unsound = {problem.location[0] for problem in problems if problem.location}
-        if manifest is None or "base" in unsound:
+        if manifest is None or unsound & {"base", "bundle"}:
             raise refusal(document, problems)
+        if manifest.bundle:
+            if (problems := [*problems, *bundle_stands_alone(manifest)]) or document.problems:
+                raise refusal(document, problems)
+            return self._drives.bundled(document, manifest)
         workspace = workspace_of(folder)
-        catalog = self._catalogs.setdefault(workspace, Catalog.of(workspace)).with_pinned(self._pinned(manifest.name))
+        catalog = self._catalogs.setdefault(workspace, Catalog.of(workspace)).with_pinned(
+            self._drives.pinned(manifest.name)
+        )
         if unknown := catalog.goldens.unknown(manifest.base):
             raise refusal(document, [*problems, Problem(("base",), unknown)])
         try:

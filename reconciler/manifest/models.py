@@ -1,9 +1,10 @@
 """The manifest, as the conservator writes it."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reconciler.catalog.carriers import Carrier
 from reconciler.catalog.goldens import Cpus, DiskBus, Golden, Hardware, Memory, Nic, Sound, Transport, Video
@@ -23,6 +24,8 @@ from reconciler.document.fields import (
 )
 from reconciler.manifest.expectations import Gate
 
+BundleKind = Literal["thin", "fat", "flat"]
+Consent = Literal["plugins", "live"]
 Variable = Annotated[str, AfterValidator(matching(r"[^=]+", "a variable's name, without ="))]
 
 
@@ -103,6 +106,23 @@ class Use(Model):
     values: dict[str, Any] = Field({}, alias="with", description="The technique's parameters.")
 
 
+class Promotion(Model):
+    shorthand = "kind"
+    kind: BundleKind = "thin"
+    override_licence: bool = Field(False, description="You may pass the golden on, whatever its record says.")
+
+    def objection(self, golden: Golden) -> str | None:
+        if self.kind == "thin" or self.override_licence or golden.licence.redistributable:
+            return None
+        return f"a {self.kind} bundle passes {golden.id} on, which its licence record does not allow; choose thin"
+
+
+class Bundle(Model):
+    path: Path = Field(description="The bundle's folder. It is read once, and the drive keeps a copy.")
+    sha256: Sha256 = Field(description="Of its manifest-sha256.txt.")
+    allow: Several[Consent] = Field((), description="Its plugins may run here; it may call the live servers it names.")
+
+
 class Manifest(Model):
     """One artwork, and the machine that it runs on."""
 
@@ -119,6 +139,10 @@ class Manifest(Model):
     gate: Gate | None = Field(None, description="What a healthy run looks like.")
     snapshot: Name = Field("ready", description="The name to freeze the machine under once the gate passes.")
     protect: bool = Field(False, description="Once it has a ready snapshot, heal to that and never rebuild.")
+    promote: Annotated[Promotion | None, BeforeValidator(lambda value: None if value == "none" else value)] = Field(
+        None, description="Export a bundle of each proven snapshot."
+    )
+    bundle: Bundle | None = Field(None, description="Show this bundle, as `bundle import` writes it.")
 
     @property
     def parts(self) -> set[Part]:

@@ -103,6 +103,22 @@ def gate_can_be_checked(manifest: Manifest, golden: Golden) -> Iterator[Problem]
         yield Problem(("gate", "sound"), "gate.sound needs a sound card; set machine.sound")
 
 
+def promotion_is_possible(manifest: Manifest, golden: Golden) -> Iterator[Problem]:
+    if manifest.promote and not manifest.gate:
+        yield Problem(("promote",), "only what has passed a gate is promoted; add a gate, or remove promote")
+    if objection := manifest.promote and manifest.promote.objection(golden):
+        yield Problem(("promote",), f"{objection}, or add `override_licence: true` if you have the right")
+
+
+def bundle_stands_alone(manifest: Manifest) -> Iterator[Problem]:
+    allowed = {"version", "name", "labels", "base", "bundle", "protect", "machine"}
+    others = [(name,) for name in manifest.model_fields_set - allowed]
+    for at in (*others, *(("machine", name) for name in manifest.machine.model_fields_set - {"power"})):
+        yield Problem(at, f"{'.'.join(at)} comes from the bundle, which cannot be edited; remove it")
+    if not manifest.protect:
+        yield Problem(("protect",), "a bundle's work is never rebuilt; add `protect: true`")
+
+
 RULES: dict[Rule, set[str]] = {
     entry_can_be_launched: {"artwork"},
     data_can_be_kept: {"artwork"},
@@ -110,5 +126,6 @@ RULES: dict[Rule, set[str]] = {
     agent_can_be_reached: {"machine"},
     media_fit_the_machine: {"artwork", "machine"},
     gate_can_be_checked: {"artwork", "machine", "gate"},
+    promotion_is_possible: {"gate"},
 }
 """Each rule, with the parts of the manifest that must be sound for it to speak."""

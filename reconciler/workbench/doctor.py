@@ -41,6 +41,7 @@ def examine(session: Session) -> Diagnosis:
         _try("guests", lambda: _guests(session)),
         _try("guest network", _network),
         _try("screen reading", _reader),
+        _try("save-points", lambda: programs.run("git", "--version").strip()),
         _try("building goldens", _builder, severity="warning"),
     )
     ok = all(check.result != "failed" for check in checks)

@@ -86,9 +86,7 @@ def _bare_spec(session: Session, id: str) -> Spec:
     catalog = session.catalog()
     golden = catalog.goldens.get(id)
     manifest = Manifest(version=1, name=id, base=id).model_copy(update={"name": f"_verify-{id}"})
-    return Spec(
-        Document(catalog.goldens.folder(id) / f"{id}.yaml", None, {}, ()), manifest, catalog, golden, (), (), ()
-    )
+    return Spec(Document(catalog.goldens.folder(id) / f"{id}.yaml"), manifest, catalog, golden, (), (), ())
 
 
 def _examine(site: Site, spec: Spec, within: float, picture: Path) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from reconciler.engine import healing
 from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
 from reconciler.engine.loop import Outcome, Survey, manifest_changes
-from reconciler.engine.route import has_failed, ready_snapshot
+from reconciler.engine.route import has_failed, is_signed_off, promoted_as, ready_snapshot
 from reconciler.engine.site import Site
 from reconciler.errors import GateFailed, InvalidInput, ReconcileError, problems_of
 
@@ -45,6 +45,7 @@ class ArtworkReport(Value):
     power: str | None = None
     touched: bool = False
     snapshot: str | None = None
+    bundle: Path | None = None
     evidence: Path | None = None
     screenshot: Path | None = None
     suggestions: tuple[Suggestion, ...] = ()
@@ -97,6 +98,7 @@ def of_survey(site: Site, look: Survey) -> ArtworkReport:
         power=have.machine.power if have.machine else None,
         touched=have.touched,
         snapshot=ready.name if ready else None,
+        bundle=site.drive.path / "exhibition" / promoted if (promoted := promoted_as(want, have)) else None,
         evidence=evidence,
         screenshot=evidence / "screen.png" if evidence and (evidence / "screen.png").exists() else None,
         suggestions=finding.suggestions if finding else (),
@@ -183,11 +185,10 @@ def _reasons(look: Survey, verdict: Verdict | None) -> tuple[str, ...]:
 
 
 def _awaits_signoff(look: Survey) -> tuple[str, ...]:
-    want, approval = look.want, look.have.ledger.approval
-    ready = ready_snapshot(want, look.have)
+    want = look.want
     if not (want.gate and want.gate.signoff == "required" and look.plan.verdict):
         return ()
-    if ready and approval and (approval.snapshot, approval.expectations) == (ready.name, want.expectations):
+    if ready_snapshot(want, look.have) and is_signed_off(want, look.have.ledger):
         return ()
     return (f"awaiting sign-off: look at the work, then run `reconcile approve {want.name} --by NAME`",)
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from reconciler.catalog.shelves import Catalog, Pinned, workspace_of
+from reconciler.catalog.shelves import Catalog, workspace_of
 from reconciler.drive.folder import Drive
+from reconciler.engine.drives import Drives
 from reconciler.engine.loop import desire
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired
@@ -51,7 +52,7 @@ class Session:
 
     def load(self, paths: Iterable[Path], *, upgrade: bool = False, selection: Selection = EVERYTHING) -> list[Desired]:
         """What the manifests at `paths` ask for, or else every problem in all of them."""
-        loader = Loader(self.home.digests) if upgrade else self.loader()
+        loader = self.loader(upgrade=upgrade)
         wanted, problems = [], list[str]()
         labelled = [spec for spec in loader.load_all(paths) if selection.has_labels(spec.manifest.labels)]
         if selection.terms and not labelled:
@@ -65,9 +66,8 @@ class Session:
             raise InvalidInput(*problems)
         return wanted
 
-    def loader(self) -> Loader:
-        """One that keeps to each artwork's pins."""
-        return Loader(self.home.digests, self._pinned)
+    def loader(self, *, upgrade: bool = False) -> Loader:
+        return Loader(self.home.digests, Drives(self.home, upgrade))
 
     def desired_for(self, site: Site) -> Desired:
         """What an artwork's manifest asks for now. Its drive remembers where that is."""
@@ -87,7 +87,3 @@ class Session:
     def catalog(self, folder: Path | None = None) -> Catalog:
         """That of the workspace around `folder`, or around the current one."""
         return Catalog.of(workspace_of(folder or Path.cwd()))
-
-    def _pinned(self, name: str) -> Pinned:
-        applied = Drive.of(self.home, name).applied()
-        return applied.pinned if applied else Pinned()

@@ -9,7 +9,7 @@ from typing import Any
 
 from reconciler import events
 from reconciler.engine import actions
-from reconciler.engine.acts import building, connecting, keeping, power, proving, saving, stocking
+from reconciler.engine.acts import building, connecting, keeping, power, promoting, proving, receiving, saving, stocking
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 
@@ -19,6 +19,8 @@ ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object
     actions.Intake: stocking.intake,
     actions.StockHelper: stocking.intake,
     actions.StageMedium: stocking.stage_medium,
+    actions.TakeBundle: receiving.take_bundle,
+    actions.Import: receiving.import_machine,
     actions.BurnCd: stocking.burn_cd,
     actions.StartGateway: connecting.start_gateway,
     actions.StopGateway: connecting.stop_gateway,
@@ -39,6 +41,8 @@ ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object
     actions.Rescue: saving.rescue,
     actions.Checkpoint: saving.checkpoint,
     actions.Freeze: saving.freeze,
+    actions.SavePoint: promoting.save_point,
+    actions.Promote: promoting.promote,
     actions.Prune: saving.prune,
 }
 

@@ -82,16 +82,16 @@ def start_again(
 
 
 def start_run(
-    site: Site, want: Desired, have: Observed, *, stands_for: str | None = None, in_place: bool = False
+    site: Site, want: Desired, have: Observed, *, stands_for: str | None = None, in_place: bool = False, adopt: str = ""
 ) -> facts.Run:
-    """Launch the entry point, if there is one, and take the perform steps."""
-    run = facts.Run(id=secrets.token_hex(8), key=want.run_key, stands_for=stands_for, in_place=in_place)
+    """Launch the entry point, if there is one, or `adopt` the run that the guest began; and take the perform steps."""
+    run = facts.Run(id=adopt or secrets.token_hex(8), key=want.run_key, stands_for=stands_for, in_place=in_place)
     bench, command = bench_for(site, want, have, run), want.command
-    if want.gateway:
+    if want.gateway and not adopt:
         site.gateway.begin(Tally(run=run.id))
     with _recording_failure(site, want):
         if command:
-            if not stands_for:
+            if not (stands_for or adopt):
                 _picture_before(site, bench, run, have)
             bench.agent.launch(run.id, command.argv, command.cwd, command.env)
             bench = replace(bench, trouble=lambda: _crash(site, want, run))

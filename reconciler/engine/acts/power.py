@@ -14,7 +14,7 @@ from reconciler.machine.values import DATA_LINK, Build, Discs
 
 
 def clone(action: actions.Clone, site: Site, want: Desired, have: Observed) -> None:
-    _leave(site, want, have, action.reason, is_healing=False)
+    leave(site, want, have, action.reason, is_healing=False)
     clone_afresh(site, want.blueprint, have, action.reason)
 
 
@@ -34,7 +34,7 @@ def boot(action: actions.Boot, site: Site, want: Desired, have: Observed) -> Non
 def revert(action: actions.Revert, site: Site, want: Desired, have: Observed) -> None:
     snapshot, ready = action.snapshot, have.ledger.ready
     resumed = ready if ready and ready.name == snapshot.name else None
-    _leave(site, want, have, action.reason, is_healing=resumed is not None)
+    leave(site, want, have, action.reason, is_healing=resumed is not None)
     try:
         start(site, action.build, snapshot.discs, snapshot, action.reason, resumed.tally if resumed else None)
     except Unloadable as error:
@@ -44,7 +44,7 @@ def revert(action: actions.Revert, site: Site, want: Desired, have: Observed) ->
         events.emit("warning", site.name, f"{error}; {course}")
         site.record(f"give up {snapshot.name}", str(error), facts.Unloadable(snapshot=snapshot.name))
         return
-    run = _with_the_data(site, want, resumed) if resumed else None
+    run = with_the_data(site, want, resumed.run) if resumed else None
     site.record("revert done", "", facts.Reached(key=snapshot.key, run=run))
     connecting.announce_return(site, want)
 
@@ -52,35 +52,39 @@ def revert(action: actions.Revert, site: Site, want: Desired, have: Observed) ->
 def cold_boot(action: actions.ColdBoot, site: Site, want: Desired, have: Observed) -> None:
     build, ready = action.build, have.ledger.ready
     assert ready
-    _leave(site, want, have, action.reason, is_healing=True)
+    leave(site, want, have, action.reason, is_healing=True)
     site.domain.power_off()
     site.record(str(action), action.reason, facts.Started(build=build.number, stamp=None))
     overlays.roll_back(site.folder, build.number, action.snapshot.name)
-    discs = _first_discs(want, have, build)
-    site.domain.define(build, discs)
-    start(site, build, discs, None, action.reason)
-    have = observe_machine(site)
-    building.mount_cd(site, want, have)
+    have = boot_from_disks(site, want, have, build, action.reason)
     run = building.start_again(site, want, have, ready.run, stands_for=ready.run.id)
     site.record("cold-boot done", "", facts.Reached(key=action.snapshot.key, run=run))
     connecting.announce_return(site, want)
 
 
-def _leave(site: Site, want: Desired, have: Observed, reason: str, *, is_healing: bool) -> None:
+def boot_from_disks(site: Site, want: Desired, have: Observed, build: Build, reason: str) -> Observed:
+    discs = _first_discs(want, have, build)
+    site.domain.define(build, discs)
+    start(site, build, discs, None, reason)
+    building.mount_cd(site, want, booted := observe_machine(site))
+    return booted
+
+
+def leave(site: Site, want: Desired, have: Observed, reason: str, *, is_healing: bool) -> None:
     """What comes before the machine's state is discarded. A plugin may veto a cure, but not an edit."""
     connecting.announce_restart(site, want, have, reason, may_veto=is_healing or bool(have.position.prescription))
     keeping.collect(site, have, reason)
 
 
-def _with_the_data(site: Site, want: Desired, ready: facts.Ready) -> facts.Run:
+def with_the_data(site: Site, want: Desired, run: facts.Run) -> facts.Run:
     """A resumed work has older visitor data in its memory, and would write that over the newer."""
     if not want.keep:
-        return ready.run
+        return run
     have = observe_machine(site)
     if want.command and keeping.is_out_of_date(site, want, have):
-        return building.start_again(site, want, have, ready.run, stands_for=ready.run.id)
+        return building.start_again(site, want, have, run, stands_for=run.id)
     keeping.put_back(site, want, have, is_needed=not want.command)
-    return ready.run
+    return run
 
 
 def unpause(action: actions.Unpause, site: Site, want: Desired, have: Observed) -> None:

@@ -6,12 +6,15 @@ from reconciler import events, files
 from reconciler.document.fields import format_size
 from reconciler.drive import facts
 from reconciler.drive.folder import Rescue
+from reconciler.drive.kept import Visitors
 from reconciler.drive.traffic import Tally
 from reconciler.engine import actions, exhibits
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import HostError, NotConverged
+from reconciler.guest import visitors
 from reconciler.guest.agent import LONG_PATIENCE
+from reconciler.guest.wire import GuestError
 from reconciler.machine import overlays, portage
 from reconciler.machine.values import Snapshot
 
@@ -40,6 +43,7 @@ def take_ready(
         agent.tell("sync", timeout=LONG_PATIENCE)  # or its disks could not be booted without its memory
     site.domain.take_snapshot(have.build, Snapshot(name=name, role="ready", key=key, discs=have.machine.discs))
     exhibits.store(site, want, name)
+    files.write_text(site.drive.visitors(name), _visitors(site, want, have).model_dump_json())
     ready = facts.Ready(
         name=name,
         build=have.build.number,
@@ -52,6 +56,15 @@ def take_ready(
     what = f"snapshot {name}" + (", finished by hand" if ready.by_hand else "")
     site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready))
     exhibits.drop_all_but(site, name)
+
+
+def _visitors(site: Site, want: Desired, have: Observed) -> Visitors:
+    paths, agent = have.position.kept, site.agent(want.blueprint)
+    try:
+        found = (each for root in paths if agent for each in visitors.listing(agent, root))
+        return Visitors(paths=paths, files={path: info.size for path, info in found if info.kind == "file"})
+    except GuestError:
+        return Visitors(paths=paths)
 
 
 def rescue(action: actions.Rescue, site: Site, want: Desired, have: Observed) -> None:

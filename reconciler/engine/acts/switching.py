@@ -17,7 +17,7 @@ from reconciler.golden.store import Store
 from reconciler.guest.agent import Agent
 from reconciler.machine import acceleration, overlays
 from reconciler.machine.domain import Unloadable
-from reconciler.machine.values import Blueprint, Build, Discs, Snapshot
+from reconciler.machine.values import Accelerator, Blueprint, Build, Discs, Snapshot
 from reconciler.network.config import GATEWAY, POLL_PATH, Config
 from reconciler.screen import text
 
@@ -26,9 +26,14 @@ READ_EVERY = 40
 """Seconds between looks at a slow boot, to see whether it has died."""
 
 
-def clone_afresh(site: Site, blueprint: Blueprint, have: Observed, reason: str) -> Build:
+def platform_for(site: Site, blueprint: Blueprint) -> tuple[Accelerator, str]:
+    """The accelerator and the chipset that a new machine gets."""
     accelerator = "emulation" if blueprint.emulate or blueprint.is_power_mac else acceleration.choose(site.home)
-    chipset = site.hypervisor.chipset(accelerator, blueprint.board)
+    return accelerator, site.hypervisor.chipset(accelerator, blueprint.board)
+
+
+def clone_afresh(site: Site, blueprint: Blueprint, have: Observed, reason: str) -> Build:
+    accelerator, chipset = platform_for(site, blueprint)
     site.domain.power_off()
     site.record(
         f"clone the golden {blueprint.golden[:12]} as overlay {have.next_build}",

@@ -1,0 +1,122 @@
+"""A bundle's BagIt layer (RFC 8493). Each byte is hashed as it is written, so nothing is read twice."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from reconciler import fixity
+from reconciler.deadline import pause
+from reconciler.errors import InvalidInput
+
+DECLARATION, INFO, PAYLOAD_LIST, TAG_LIST = "bagit.txt", "bag-info.txt", "manifest-sha256.txt", "tagmanifest-sha256.txt"
+MAX_LIST = 256 << 20
+MAX_PROBLEMS = 100
+ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+
+
+def pieces_of(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            yield piece
+
+
+class Packer:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.packed: dict[str, tuple[str, int]] = {}
+        """The SHA-256 and the size of each file so far."""
+
+    def write(self, name: str, pieces: Iterable[bytes]) -> str:
+        if re.search("[\udc80-\udcff]", name):
+            raise InvalidInput(f"{name}: its name is not UTF-8, which a bag cannot list; rename it")
+        digest, size = hashlib.sha256(), 0
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (self.folder / name).open("wb") as file:
+            for piece in pieces:
+                pause(0)
+                digest.update(piece)
+                size += file.write(piece)
+        self.packed[name] = digest.hexdigest(), size
+        return digest.hexdigest()
+
+    def text(self, name: str, text: str) -> None:
+        self.write(name, [text.encode()])
+
+    def copy(self, name: str, source: Path) -> str:
+        """With its date."""
+        digest, date = self.write(name, pieces_of(source)), source.stat().st_mtime_ns
+        os.utime(self.folder / name, ns=(date, date))
+        return digest
+
+    def close(self, info: Mapping[str, str]) -> None:
+        payload = dict(self.packed)
+        fields = {**info, "Payload-Oxum": f"{sum(size for _, size in payload.values())}.{len(payload)}"}
+        self.text(DECLARATION, "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n")
+        self.text(INFO, "".join(f"{label}: {' '.join(value.split())}\n" for label, value in fields.items()))
+        self._list(PAYLOAD_LIST, payload)
+        self._list(TAG_LIST, self.packed.keys() - payload.keys())
+
+    def _list(self, target: str, names: Iterable[str]) -> None:
+        table = str.maketrans(ESCAPES)
+        self.text(target, "".join(f"{self.packed[name][0]}  {name.translate(table)}\n" for name in sorted(names)))
+
+
+def id_of(folder: Path) -> str:
+    """The SHA-256 of the list of its payload, which so stands for every byte of that."""
+    return fixity.sha256(plain_file(folder, PAYLOAD_LIST))
+
+
+def plain_file(folder: Path, name: str) -> Path:
+    path = folder / name
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder}: is not a folder; name a bundle, unpacked if it came in an archive")
+    if not path.is_file() or path.resolve() != folder.resolve() / name:
+        raise InvalidInput(f"{path}: is missing, or is a link; is {folder} a whole bundle?")
+    return path
+
+
+def listed(folder: Path, which: str = PAYLOAD_LIST) -> dict[str, str]:
+    """Each file's SHA-256, by its name."""
+    path, found = plain_file(folder, which), {}
+    if path.stat().st_size > MAX_LIST:
+        raise InvalidInput(f"{path}: is past the limit of {MAX_LIST >> 20} MiB; get a good copy of the bundle")
+    plain = {code: char for char, code in ESCAPES.items()}
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        match = re.fullmatch(r"([0-9a-f]{64})[ \t]+(.+)", line.decode(errors="replace"))
+        name = match and re.sub("%25|%0D|%0A", lambda code: plain[code[0]], match[2])
+        if not (match and name and is_confined(name) and name.startswith("data/") == (which == PAYLOAD_LIST)):
+            raise InvalidInput(f"{path}:{number}: does not name a file inside the bundle; get a good copy of it")
+        found[name] = match[1]
+    return found
+
+
+def is_confined(name: str) -> bool:
+    return "\0" not in name and {"", ".", ".."}.isdisjoint(name.split("/"))
+
+
+def check(folder: Path, digest_of: Callable[[str], str] | None = None) -> dict[str, str]:
+    """Its payload, or else every changed, missing and extra file. `digest_of` reads a file by its name."""
+    payload = listed(folder)
+    expected, found = payload | listed(folder, TAG_LIST), dict(_walk(folder))
+    expected |= {name: "" for name in (DECLARATION, INFO) if name not in expected}
+    problems = [f"{name}: is missing" for name in expected.keys() - found.keys()]
+    problems += [f"{name}: does not belong to it" for name in found.keys() - expected.keys() - {TAG_LIST}]
+    problems += [f"{name}: is a link or a device" for name, is_plain in found.items() if not is_plain]
+    digest_of = digest_of or (lambda name: fixity.sha256(folder / name))
+    if not problems:
+        problems += [f"{name}: has changed" for name, digest in expected.items() if digest_of(name) != digest]
+    if problems:
+        raise InvalidInput(
+            *(f"{folder}/{each}; get a good copy of the bundle" for each in sorted(problems)[:MAX_PROBLEMS])
+        )
+    return payload
+
+
+def _walk(folder: Path) -> Iterator[tuple[str, bool]]:
+    """All but the folders, and whether each is a plain file."""
+    for name, info in fixity.walk(folder, ignored=()):
+        if not stat.S_ISDIR(info.st_mode):
+            yield name, stat.S_ISREG(info.st_mode)

@@ -1,0 +1,117 @@
+"""The drive's own git repository. It is bare, and git is told nothing of the user's settings or surroundings."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from reconciler import files, programs
+from reconciler.document.fields import Value
+from reconciler.drive.folder import Drive
+from reconciler.errors import HostError, InvalidInput, advice_on
+
+BRANCH = "refs/heads/main"
+VERBATIM = "* -text -filter -ident -working-tree-encoding\n"
+"""Whatever a plugin's own .gitattributes may say."""
+
+
+class SavePoint(Value):
+    commit: str
+    time: datetime
+    by: str
+    message: str
+
+
+@dataclass(frozen=True)
+class SavePoints:
+    path: Path
+
+    @classmethod
+    def of(cls, drive: Drive) -> "SavePoints":
+        return cls(drive.path / "save-points.git")
+
+    def all(self) -> list[SavePoint]:
+        """Newest first."""
+        if not self._head():
+            return []
+        lines = self._git("log", "-z", "--format=%H%n%aI%n%an%n%B", BRANCH).decode(errors="replace").split("\0")[:-1]
+        fields = (line.strip().split("\n", 3) for line in lines)
+        return [SavePoint.model_validate(dict(zip(SavePoint.model_fields, each, strict=True))) for each in fields]
+
+    def find(self, start: str) -> SavePoint:
+        found = [each for each in self.all() if start and each.commit.startswith(start.lower())]
+        if len(found) != 1:
+            cause = "is the start of several save-points" if found else "is not a save-point"
+            raise InvalidInput(f'"{start}" {cause}; see `reconcile save-point list {self.path.parent.name}`')
+        return found[0]
+
+    def make(self, contents: Mapping[str, bytes], message: str, by: str) -> SavePoint:
+        """Or else the newest, if it has just these contents."""
+        with self._writing():
+            head, tree = self._head(), self._tree(contents)
+            if not head or self._git("rev-parse", f"{head}^{{tree}}").decode().strip() != tree:
+                who = dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), re.sub(r"[<>\s]+", " ", by) or "unknown")
+                made = self._git("commit-tree", tree, *(["-p", head] if head else []), "-m", message, **who)
+                self._git("update-ref", BRANCH, made.decode().strip())
+        return self.all()[0]
+
+    def contents(self, commit: str) -> dict[str, bytes]:
+        listed = (each.split(b"\t", 1) for each in self._git("ls-tree", "-rz", commit).split(b"\0")[:-1])
+        return {os.fsdecode(name): self._git("cat-file", "blob", about.split()[2].decode()) for about, name in listed}
+
+    def difference(self, commit: str, other: str | Mapping[str, bytes]) -> str:
+        """To another commit, or to contents that have none."""
+        with self._writing():
+            return self._git("diff", commit, other if isinstance(other, str) else self._tree(other)).decode(
+                errors="replace"
+            )
+
+    def pack(self, target: Path) -> None:
+        """All of them in one file, which `git clone` reads."""
+        self._git("bundle", "create", str(target), "HEAD", BRANCH)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with files.locked(self.path.with_name(".save-points.lock")):
+            if not self.path.exists():
+                with files.atomic(self.path) as partial:
+                    partial.mkdir()
+                    SavePoints(partial)._git("init", "--bare", "--template=", "--initial-branch=main")
+                    files.write_text(partial / "info" / "attributes", VERBATIM)
+            (self.path / f"{BRANCH}.lock").unlink(missing_ok=True)  # left by a command that was killed
+            yield
+
+    def _head(self) -> str | None:
+        found = self.path.exists() and self._git("for-each-ref", "--format=%(objectname)", BRANCH)
+        return found.decode().strip() if found else None
+
+    def _tree(self, contents: Mapping[str, bytes]) -> str:
+        with tempfile.TemporaryDirectory() as scratch:
+            tree, index = Path(scratch, "tree"), str(Path(scratch, "index"))
+            for name, data in contents.items():
+                (tree / name).parent.mkdir(parents=True, exist_ok=True)
+                (tree / name).write_bytes(data)
+            self._git("-C", str(tree), "add", "--all", "--force", GIT_WORK_TREE=str(tree), GIT_INDEX_FILE=index)
+            return self._git("write-tree", GIT_INDEX_FILE=index).decode().strip()
+
+    def _git(self, *arguments: str, **settings: str) -> bytes:
+        command = [programs.find("env"), "-i", *_environment(self.path, settings), programs.find("git"), *arguments]
+        import git  # refuses to be imported where git is not installed
+
+        try:
+            printed = git.Git(self.path).execute(command, stdout_as_string=False, strip_newline_in_stdout=False)
+        except git.GitCommandError as error:
+            said = " ".join(error.stderr.split()).removeprefix("stderr: ")
+            raise HostError(f"{self.path}: git failed: {said}{advice_on(said, '; try `git fsck` in it')}") from None
+        return printed
+
+
+def _environment(repository: Path, settings: Mapping[str, str]) -> list[str]:
+    """All that git gets. Run from a hook, it would otherwise be pointed at the user's own repository."""
+    own = {"GIT_DIR": str(repository), "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_PARAMETERS": "'core.fsync=committed'"}
+    nobody = dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "reconcile@localhost")
+    return [f"{name}={value}" for name, value in (own | nobody | dict(settings)).items()]

@@ -1,0 +1,89 @@
+"""The actions that follow a pass: the save-point, and the bundle."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from reconciler import events, files, fixity
+from reconciler.bundle import checking, packing
+from reconciler.bundle import record as places
+from reconciler.bundle.bag import Packer
+from reconciler.bundle.record import Record
+from reconciler.drive import facts
+from reconciler.drive.savepoints import SavePoints
+from reconciler.engine import actions, workings
+from reconciler.engine.dossier import Dossier
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired, Observed
+from reconciler.errors import InvalidInput, NotConverged
+from reconciler.golden.store import Store
+from reconciler.manifest.models import BundleKind
+
+
+def save_point(action: actions.SavePoint, site: Site, want: Desired, have: Observed) -> None:
+    assert have.ledger.ready
+    workings.save(site, want, f"The gate passed on {have.ledger.ready.name}")
+
+
+def promote(action: actions.Promote, site: Site, want: Desired, have: Observed) -> None:
+    export(site, want, have, action.bundle)
+
+
+def export(
+    site: Site, want: Desired, have: Observed, kind: BundleKind, target: Path | None = None, *, replace: bool = False
+) -> tuple[Path, bool]:
+    """Of a snapshot that is proven and signed off. Returns where the bundle is, and whether it is new."""
+    ready = have.ledger.ready
+    assert ready
+    dossier, commit = Dossier(site, want, have, ready), workings.save(site, want, f"{ready.name} is exported").commit
+    key = fixity.key(kind, commit, ready.name, dossier.fixities, dossier.needs_ca_key)
+    own = site.drive.path / "exhibition" / f"{site.name}-{kind}-{key[:12]}"
+    place = target or own
+    if is_new := _key_of(place) != key:
+        if target and not (replace and (target / places.RECORD).is_file()) and _is_taken(target):
+            cure = "name a new folder" + (", or give --force to replace it" * (target / places.RECORD).is_file())
+            raise InvalidInput(f"{target}: already exists, and is not this bundle; {cure}")
+        with files.atomic(place, over=True) as partial:
+            _write(site, want, ready, dossier, dossier.record(kind, key, commit), partial)
+        site.record(f"export a {kind} bundle to {place}")
+    if not target:
+        proof = facts.Promoted(bundle=kind, snapshot=ready.name, expectations=want.expectations, folder=own.name)
+        if proof != have.ledger.promoted:
+            site.record(f"promote {ready.name}", "", proof)
+    return place, is_new
+
+
+def _key_of(folder: Path) -> str | None:
+    with suppress(InvalidInput):
+        return checking.verify(folder).key
+    return None
+
+
+def _is_taken(path: Path) -> bool:
+    return path.is_symlink() or (path.exists() and (not path.is_dir() or any(path.iterdir())))
+
+
+def _write(site: Site, want: Desired, ready: facts.Ready, dossier: Dossier, record: Record, folder: Path) -> None:
+    if ready.evidence is None or not (site.drive.evidence(ready.evidence) / "screen.png").exists():
+        raise NotConverged(f"the evidence of {ready.name} is gone; restore it, or prove it anew with `apply --rebuild`")
+    packer, golden = Packer(folder), Store.of_goldens(site.home).path(want.blueprint.golden)
+    notes = workings.contents(site, want).get("notes.txt", b"").decode()
+    events.emit("progress", site.name, f"packing {ready.name}")
+    packing.pack_inputs(packer, record, dossier.copies)
+    packer.text(places.MANIFEST, want.spec.document.text)
+    packing.pack_folder(packer, places.EVIDENCE, site.drive.evidence(ready.evidence))
+    for name in ("names.txt", *((places.CA_KEY, f"authority-{record.golden.tls}.crt") if record.has_ca_key else ())):
+        if (site.gateway.folder / name).exists():
+            packer.copy(f"{places.NETWORK}/{name}", site.gateway.folder / name)
+    with tempfile.TemporaryDirectory() as scratch:
+        SavePoints.of(site.drive).pack(Path(scratch, "all"))
+        packer.copy(places.SAVE_POINTS, Path(scratch, "all"))
+    thin = record.model_copy(update={"kind": "thin"}) if record.kind == "flat" else record
+    packing.pack_machine(packer, thin, site.folder, ready.build)
+    if record.kind == "fat":
+        packing.copy_known(packer, f"{places.MACHINE}/{record.golden_name}", golden, want.blueprint.golden)
+    packing.seal(packer, thin, notes)
+    if record.kind == "flat":
+        from reconciler.engine.flattening import flatten  # it runs the loop, which runs this
+
+        flatten(site, packer, thin, notes)

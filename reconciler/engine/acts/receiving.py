@@ -1,0 +1,137 @@
+"""The actions that take a bundle onto the drive, and put its machine on show."""
+
+import secrets
+import shutil
+from pathlib import Path
+
+from reconciler import events, files
+from reconciler.bundle import bag, checking
+from reconciler.bundle.record import CA_KEY, EVIDENCE, MACHINE, NETWORK
+from reconciler.drive import facts
+from reconciler.engine import actions
+from reconciler.engine.acts import building, connecting, keeping, power, switching
+from reconciler.engine.observe import observe_machine
+from reconciler.engine.site import Site
+from reconciler.engine.state import Consignment, Desired, Observed
+from reconciler.errors import Damaged
+from reconciler.golden.store import Store
+from reconciler.machine import acceleration, overlays, portage
+from reconciler.machine.domain import Unloadable
+from reconciler.machine.folder import SYSTEM_DISK
+from reconciler.machine.values import Build, Snapshot
+
+
+def take_bundle(action: actions.TakeBundle, site: Site, want: Desired, have: Observed) -> None:
+    bundle = want.bundle
+    assert bundle
+    if not bundle.copy.exists():
+        with files.atomic(bundle.copy) as partial:
+            packer = bag.Packer(partial)
+            checking.verify(bundle.origin, lambda name: packer.copy(name, bundle.origin / name))
+            packer.copy(bag.TAG_LIST, bundle.origin / bag.TAG_LIST)
+            checking.read(partial, bundle.id)
+            for name in packer.packed:
+                (partial / name).chmod(0o400 if name.endswith(CA_KEY) else 0o444)
+    site.gateway.stop()  # it reads what follows when it starts
+    for name in ("names.txt", CA_KEY, f"authority-{bundle.record.golden.tls}.crt"):
+        if (source := bundle.copy / NETWORK / name).exists():
+            _put_in_place(source, site.gateway.folder / name)
+    _stock(site, bundle)
+    origin = bundle.record.provenance
+    signed = f", signed off by {origin.approved_by}" if origin.approved_by else ""
+    site.record(f"{action} {bundle.id}", f"from {bundle.origin}, of save-point {origin.save_point[:12]}{signed}")
+
+
+def import_machine(action: actions.Import, site: Site, want: Desired, have: Observed) -> None:
+    bundle = want.bundle
+    assert bundle
+    record, (build, obstacle) = bundle.record, _as_this_host_can(site, bundle.record.build, have.next_build)
+    _stock(site, bundle)
+    power.leave(site, want, have, action.reason, is_healing=False)
+    site.domain.power_off()
+    site.record(
+        f"import the machine as overlay {build.number}", action.reason, facts.Started(build=build.number, stamp=None)
+    )
+    snapshot = _set_down(site, bundle, build, with_memory=not obstacle and record.kind != "flat")
+    run = record.run.model_copy(update={"key": want.run_key, "stands_for": None, "in_place": False})
+    if (before := bundle.copy / EVIDENCE / "before-launch.png").exists():
+        files.link_or_copy(before, site.drive.before_launch(run))
+    try:
+        if snapshot:
+            switching.start(site, build, snapshot.discs, snapshot, action.reason, record.tally)
+            run = power.with_the_data(site, want, run)
+    except Unloadable as error:
+        obstacle = str(error)
+        overlays.roll_back(site.folder, build.number, snapshot.name if snapshot else "")
+    if obstacle and record.kind != "flat":
+        events.emit("warning", site.name, f"the bundle's snapshot cannot be resumed here: {obstacle}; booting it cold")
+        site.record("give up the bundle's snapshot", obstacle)
+    if obstacle or not snapshot:
+        run = _boot_cold(site, want, build, run, action.reason)
+    site.record("import done", "", facts.Reached(key=want.chain[-1], run=run))
+    connecting.announce_return(site, want)
+
+
+def _as_this_host_can(site: Site, theirs: Build, number: int) -> tuple[Build, str | None]:
+    """The build, and why its memory is of no use here."""
+    build = theirs.model_copy(update={"number": number})
+    if build.accelerator == "kvm" and acceleration.choose(site.home) != "kvm":
+        obstacle = "it was made with KVM, which this host lacks"
+    elif not site.hypervisor.offers(build.chipset):
+        obstacle = f"this QEMU has no machine type {build.chipset}"
+    else:
+        return build, None
+    accelerator, chipset = switching.platform_for(site, build.blueprint)
+    return build.model_copy(update={"accelerator": accelerator, "chipset": chipset}), obstacle
+
+
+def _set_down(site: Site, bundle: Consignment, build: Build, *, with_memory: bool) -> Snapshot | None:
+    record = bundle.record
+    names = {name for name in record.disc_names if name.endswith(".qcow2")} | {SYSTEM_DISK}
+    disks = {name: _whole(site, bundle, name) for name in names - ({SYSTEM_DISK} if record.kind == "flat" else set())}
+    snapshot = Snapshot(
+        name=Snapshot.name_for("bundle", bundle.id), role="rescue", key=bundle.id, discs=record.snapshot.discs
+    )
+    golden = Store.of_goldens(site.home).path(build.blueprint.golden)
+    portage.set_down(site.folder, build, golden, disks, (record.snapshot.name, snapshot) if with_memory else None)
+    return snapshot if with_memory else None
+
+
+def _boot_cold(site: Site, want: Desired, build: Build, run: facts.Run, reason: str) -> facts.Run:
+    """A work that has started by itself is adopted."""
+    have = power.boot_from_disks(site, want, observe_machine(site), build, reason)
+    status = site.status_of(run, build.blueprint) if want.command and not run.adopted else None
+    if status and not have.lacks(want.keep):
+        keeping.put_back(site, want, have)
+        return building.start_run(site, want, have, adopt=run.id)
+    return building.start_again(site, want, have, run.model_copy(update={"adopted": None}), stands_for=None)
+
+
+def _stock(site: Site, bundle: Consignment) -> None:
+    """The golden and the CDs, which are never written to, and so are shared with the drive's copy."""
+    record, store = bundle.record, Store.of_goldens(site.home)
+    if record.kind != "thin" and not store.holds(record.build.blueprint.golden):
+        files.link_or_copy(_whole(site, bundle, record.golden_name), store.path(record.build.blueprint.golden))
+    present = overlays.whole_discs(site.folder).values()
+    for name in (each for each in record.disc_names if each.endswith(".iso") and each not in present):
+        files.link_or_copy(_whole(site, bundle, name), site.folder.discs / name)
+
+
+def _whole(site: Site, bundle: Consignment, name: str) -> Path:
+    path = bundle.copy / MACHINE / name
+    if not path.is_file() or site.home.digests.file(path) != bag.listed(bundle.copy)[f"{MACHINE}/{name}"]:
+        raise Damaged(
+            f"{path}: is missing or has changed; move {bundle.copy} away, and apply again with the bundle at hand"
+        )
+    return path
+
+
+def _put_in_place(source: Path, target: Path) -> None:
+    """The drive's own is set aside, since an earlier machine may need it."""
+    if target.exists() and target.read_bytes().startswith(source.read_bytes()):
+        return
+    if target.exists():
+        target.rename(target.with_name(f"{target.name}.{secrets.token_hex(2)}.old"))
+    with files.atomic(target) as partial:
+        partial.touch(0o600)
+        shutil.copyfile(source, partial)

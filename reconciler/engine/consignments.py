@@ -1,0 +1,138 @@
+"""What is desired of an artwork whose manifest names a bundle. Its keys are read, and no file of the host's is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from reconciler.bundle import checking
+from reconciler.bundle.record import RECORD, Record
+from reconciler.catalog.shelves import BUILT_IN, Catalog, Pinned
+from reconciler.catalog.tools import Tool
+from reconciler.document.checking import Problem, refusal
+from reconciler.document.reading import Document
+from reconciler.drive.cd import Cd
+from reconciler.drive.folder import Drive
+from reconciler.drive.originals import Holding
+from reconciler.engine.pins import Pins
+from reconciler.engine.resolve import Resolution
+from reconciler.engine.state import Consignment, Desired, Stage
+from reconciler.errors import InvalidInput
+from reconciler.fixity import Tree
+from reconciler.golden.store import Store
+from reconciler.home import Home
+from reconciler.machine import boards
+from reconciler.machine.values import Blueprint, label_of
+from reconciler.manifest.models import Bundle, Manifest
+from reconciler.manifest.spec import Spec
+from reconciler.steps.task import Task
+
+
+def copy_of(drive: Drive, named: Bundle) -> Path:
+    return drive.path / "exhibition" / f"imported-{named.sha256[:12]}"
+
+
+def spec_of(home: Home, document: Document, manifest: Manifest) -> Spec:
+    """The bundle's own manifest, under this one's name, labels and power."""
+    try:
+        record = _consignment(home, document, manifest).record
+    except InvalidInput as error:
+        raise refusal(document, (Problem(("bundle",), each) for each in error.problems)) from None
+    if problems := list(_disagreements(manifest, record)):
+        raise refusal(document, problems)
+    theirs = record.manifest
+    assert theirs.gate
+    ours = {name: getattr(manifest, name) for name in ("name", "labels", "bundle", "protect")}
+    machine = theirs.machine.model_copy(update={"power": manifest.machine.power})
+    signed = theirs.gate.model_copy(update={"signoff": "none"})  # any that was required stood, or there were no bundle
+    merged = theirs.model_copy(update={**ours, "machine": machine, "gate": signed, "promote": None})
+    used = {t.technique.id: t.technique for t in record.treatments if t.technique and not t.technique.automatic}
+    catalog = Catalog.of(BUILT_IN).with_pinned(Pinned(goldens={record.golden.id: record.golden}, techniques=used))
+    return Spec(document, merged, catalog, record.golden, record.helpers, record.treatments, record.plugins)
+
+
+def unconsented(record: Record, named: Bundle) -> Iterator[tuple[str, str]]:
+    """Each thing that the bundle would do on the host, and that has not been allowed."""
+    if record.plugins and "plugins" not in named.allow:
+        folders = ", ".join(str(each.folder) for each in record.plugins)
+        yield "plugins", f"the bundle has code that runs on this host with your rights, in {folders}"
+    if record.live_servers and "live" not in named.allow:
+        yield "live", f"the bundle has this host call {', '.join(record.live_servers)}"
+
+
+def desire(home: Home, spec: Spec) -> Desired:
+    bundle = _consignment(home, spec.document, spec.manifest)
+    want, record = _Sealed(spec, home, bundle).desired(), bundle.record
+    pins = {"manifest": spec.manifest.model_dump(mode="json", exclude_none=True), "pinned": want.applied.pinned}
+    carriers = tuple(want.sources[Path(place)] for place in record.carriers)
+    return replace(
+        want,
+        applied=want.applied.model_copy(update={**pins, "built": {record.golden.id: record.build.blueprint.golden}}),
+        stages=(Stage(bundle.id, "the bundle", ()),),
+        run_key=bundle.id,
+        expectations=record.expectations,
+        holdings=tuple({held.place: held for held in (*want.holdings, *carriers)}.values()),
+        carriers=carriers,
+        bundle=bundle,
+    )
+
+
+def missing_golden(home: Home, record: Record) -> str | None:
+    store, sha256 = Store.of_goldens(home), record.build.blueprint.golden
+    if record.kind != "thin" or store.holds(sha256):
+        return None
+    lack = "this host's copy is damaged" if store.path(sha256).exists() else "this host has none with those bytes"
+    return f"the bundle needs the golden {record.golden.id} with the SHA-256 {sha256}, and {lack}"
+
+
+def _consignment(home: Home, document: Document, manifest: Manifest) -> Consignment:
+    """Once the drive has its own copy, the bundle that the manifest names is no longer read."""
+    assert manifest.bundle
+    id, copy = manifest.bundle.sha256, copy_of(Drive.of(home, manifest.name), manifest.bundle)
+    origin = (document.path.parent / manifest.bundle.path.expanduser()).absolute()
+    return Consignment(id, origin, copy, checking.read(copy if copy.exists() else origin, id))
+
+
+def _disagreements(manifest: Manifest, record: Record) -> Iterator[Problem]:
+    assert manifest.bundle
+    if manifest.base != record.golden.id:
+        yield Problem(("base",), f"base must be {record.golden.id}, which the bundle was built on; change it")
+    for word, danger in unconsented(record, manifest.bundle):
+        yield Problem(("bundle",), f"{danger}; if you trust that, add `{word}` to bundle.allow")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Burnt(Cd):
+    label: str
+
+    @cached_property
+    def key(self) -> str:
+        return self.label
+
+
+class _Sealed(Resolution):
+    def __init__(self, spec: Spec, home: Home, bundle: Consignment) -> None:
+        self._bundle, inputs = bundle, bundle.record.inputs.items()
+        held = {
+            Path(at): Holding(each.shelf, Tree(bundle.copy / at, each.is_folder, each.members)) for at, each in inputs
+        }
+        super().__init__(spec, home, Pins(spec, None), held)
+
+    def _read(self, path: Path) -> Holding:
+        raise InvalidInput(f"{self._bundle.origin / RECORD}: names {path}, which is not in the bundle; do not use it")
+
+    def _helper(self, tool: Tool) -> Holding:
+        return self._hold(tool.file or Path(tool.id))
+
+    def _cd(self, tasks: list[Task]) -> Cd | None:
+        cd, name = super()._cd(tasks), self._bundle.record.cd
+        return _Burnt(cd.contents, label=label_of(name)) if cd and name else None
+
+    def _blueprint(self, cd: Cd | None) -> tuple[Blueprint, list[Holding]]:
+        blueprint = self._bundle.record.build.blueprint
+        if missing := missing_golden(self._home, self._bundle.record):
+            self._obstacles.append(
+                f"{missing}; put a good copy at {Store.of_goldens(self._home).path(blueprint.golden)}"
+            )
+        self._obstacles += boards.lacks(blueprint) if blueprint.by_monitor or blueprint.tpm else ()
+        return blueprint, []

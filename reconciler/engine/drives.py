@@ -1,0 +1,25 @@
+"""What the drives add to a manifest while it is loaded."""
+
+from dataclasses import dataclass
+
+from reconciler.catalog.shelves import Pinned
+from reconciler.document.reading import Document
+from reconciler.drive.folder import Drive
+from reconciler.home import Home
+from reconciler.manifest.models import Manifest
+from reconciler.manifest.spec import Spec
+
+
+@dataclass(frozen=True)
+class Drives:
+    home: Home
+    upgrade: bool = False
+
+    def pinned(self, name: str) -> Pinned:
+        applied = None if self.upgrade else Drive.of(self.home, name).applied()
+        return applied.pinned if applied else Pinned()
+
+    def bundled(self, document: Document, manifest: Manifest) -> Spec:
+        from reconciler.engine import consignments  # most artworks have no need of it
+
+        return consignments.spec_of(self.home, document, manifest)

@@ -1,0 +1,88 @@
+"""Turning a thin bundle into a flat one, and proving that, in scratch machines: the work stays on show."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from reconciler import events, files, fixity, programs
+from reconciler.bundle import bag, packing
+from reconciler.bundle.bag import Packer
+from reconciler.bundle.record import EVIDENCE, MACHINE, Event, Record
+from reconciler.document.reading import Document
+from reconciler.engine import consignments
+from reconciler.engine.loop import Survey, converge, desire
+from reconciler.engine.site import Site
+from reconciler.errors import NotConverged
+from reconciler.golden.store import Store
+from reconciler.guest.agent import LONG_PATIENCE
+from reconciler.machine.folder import SYSTEM_DISK
+from reconciler.machine.hypervisor import Hypervisor
+from reconciler.manifest.models import Bundle, Manifest
+
+
+def flatten(site: Site, packer: Packer, thin: Record, notes: str) -> None:
+    events.emit("progress", site.name, "making one disk of the snapshot")
+    disk = f"{MACHINE}/disk.qcow2"
+    with _on_trial(site, packer.folder, thin) as (trial, look):
+        run, agent, offered = look.have.position.run, trial.agent(look.want.blueprint), thin.golden.capabilities
+        assert run
+        if starts := bool(agent and look.want.command and "supervise" in offered and not run.adopted):
+            assert agent and look.want.gate
+            agent.tell("supervise", run=run.id, restart_after=2 if look.want.gate.exit_code is None else 86400)
+        if agent and "sync" in offered:
+            agent.tell("sync", timeout=LONG_PATIENCE)
+        trial.power_off()
+        system = trial.folder.build(look.have.build.number) / SYSTEM_DISK
+        programs.run("qemu-img", "convert", "-f", "qcow2", "-O", "qcow2", system, packer.folder / disk, timeout=86400)
+        packer.packed[disk] = fixity.sha256(packer.folder / disk), (packer.folder / disk).stat().st_size
+        blueprint = thin.build.blueprint.model_copy(update={"golden": packer.packed[disk][0]})
+        news = {"build": thin.build.model_copy(update={"blueprint": blueprint}), "starts_at_boot": starts}
+        flat = thin.model_copy(update={"kind": "flat", "run": run.model_copy(update={"key": thin.run.key}), **news})
+        packing.pack_machine(packer, flat, trial.folder, look.have.build.number)
+    del packer.packed[f"{MACHINE}/{SYSTEM_DISK}"]
+    (packer.folder / MACHINE / SYSTEM_DISK).unlink()
+    packing.seal(packer, flat, notes)
+
+    events.emit("progress", site.name, "proving that disk by a cold boot")
+    with _on_trial(site, packer.folder, flat) as (trial, look):
+        booted, verdict = look.have.position.run, look.have.ledger.verdict
+        assert booted and verdict
+        if starts and booted.id != flat.run.id and not look.want.keep:
+            raise NotConverged("the work did not start by itself from the flat disk; export a fat bundle instead")
+        packing.pack_folder(packer, f"{EVIDENCE}/cold-boot", trial.drive.evidence(verdict.number))
+    proof = Event(type="validation", time=datetime.now(UTC), by=site.by, detail="It passed again after a cold boot")
+    provenance = flat.provenance.model_copy(update={"events": (*flat.provenance.events, proof)})
+    packing.seal(packer, flat.model_copy(update={"provenance": provenance}), notes)
+
+
+@contextmanager
+def _on_trial(site: Site, folder: Path, record: Record) -> Iterator[tuple[Site, Survey]]:
+    """The bundle, imported and proven under a name that no manifest can have."""
+    named = Bundle(path=folder, sha256=bag.id_of(folder), allow=("plugins", "live"))
+    manifest = Manifest(version=1, name=site.name, base=record.golden.id, bundle=named, protect=True)
+    manifest = manifest.model_copy(update={"name": f"_flat-{site.name[:90]}"})
+    store = Store.of_goldens(site.home)
+    had_golden = store.path(record.build.blueprint.golden).exists()
+    with tempfile.TemporaryDirectory(dir=site.home.cache) as drives:
+        trial = Site(Hypervisor(replace(site.home, drives=Path(drives))), manifest.name, site.by)
+        copy = consignments.copy_of(trial.drive, named)
+        copy.parent.mkdir(parents=True)
+        copy.symlink_to(folder)
+        try:
+            trial.domain.remove()  # what an earlier try may have left
+            spec = consignments.spec_of(trial.home, Document(Path(drives, "trial.yaml")), manifest)
+            outcome = converge(trial, desire(trial, spec))
+            look, verdict = outcome.last, outcome.last and outcome.last.have.ledger.verdict
+            if outcome.error or not look or look.plan.obstacles:
+                why = "; ".join((verdict and verdict.reasons) or (look and look.plan.obstacles) or [str(outcome.error)])
+                how = "after a cold boot" if record.kind == "flat" else "in a copy of its machine"
+                raise NotConverged(f"no flat bundle was made, since the work did not pass {how}: {why}")
+            yield trial, look
+        finally:
+            trial.power_off()
+            trial.domain.remove()
+            if not had_golden:
+                files.remove(store.path(record.build.blueprint.golden))

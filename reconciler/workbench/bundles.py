@@ -1,0 +1,162 @@
+"""`bundle`: exporting a proven work, checking a bundle, and importing one."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from reconciler import events, files, fixity
+from reconciler.bundle import bag, checking
+from reconciler.bundle.record import REPORT, Provenance, Record
+from reconciler.document.checking import Problems, check
+from reconciler.document.fields import Value
+from reconciler.document.reading import Document
+from reconciler.drive.kept import Visitors
+from reconciler.engine import consignments
+from reconciler.engine.loop import Survey, survey
+from reconciler.engine.route import is_proven
+from reconciler.engine.site import Site
+from reconciler.errors import InvalidInput, NotConverged
+from reconciler.golden.store import Store
+from reconciler.machine import qcow
+from reconciler.manifest.models import BundleKind, Consent, Manifest, Promotion
+from reconciler.workbench import converging, reports
+from reconciler.workbench.reports import Report
+from reconciler.workbench.session import Session
+
+
+class Summary(Value):
+    name: str
+    path: Path
+    kind: BundleKind
+    sha256: str
+    """Of its list of checksums. A manifest names the bundle by this."""
+    base: str
+    report: Path
+    plugins: tuple[str, ...]
+    live_servers: tuple[str, ...]
+    has_ca_key: bool
+    visitors: Visitors
+    provenance: Provenance
+    is_new: bool = False
+    """Whether this command made it."""
+
+
+def export(
+    session: Session,
+    name: str,
+    kind: BundleKind | None = None,
+    target: Path | None = None,
+    *,
+    override_licence: bool = False,
+    replace: bool = False,
+) -> Summary:
+    """Export the ready snapshot as a bundle, if it has passed its gate and any required sign-off stands."""
+    from reconciler.engine.acts import promoting
+
+    site = session.known(name)
+    with site.drive.locked():
+        look = survey(site, session.desired_for(site))
+        written = look.want.spec.manifest.promote or Promotion()
+        asked = Promotion(kind=kind or written.kind, override_licence=override_licence or written.override_licence)
+        if reasons := list(_refusals(site, look, asked)):
+            raise NotConverged(f"{name} cannot be exported: {'; '.join(reasons)}")
+        with events.doing(name, f"bundle {asked.kind}"):
+            place = target and Path(os.path.abspath(target))  # noqa: PTH100 - a link is not to be followed
+            folder, is_new = promoting.export(site, look.want, look.have, asked.kind, place, replace=replace)
+    return _summary(folder, checking.read(folder, bag.id_of(folder))).model_copy(update={"is_new": is_new})
+
+
+def _refusals(site: Site, look: Survey, asked: Promotion) -> Iterator[str]:
+    want, report = look.want, reports.of_survey(site, look)
+    pending = [action for action in look.plan.actions if action.kind not in ("save-point", "bundle", "prune")]
+    if want.bundle:
+        yield f"it was imported; pass on the bundle at {want.bundle.copy}"
+    elif not report.gate.promotable:
+        yield from dict.fromkeys([*report.problems, *report.gate.reasons])
+    elif pending or not is_proven(want, look.have):
+        yield f"{pending[0].reason if pending else 'it has no proven snapshot'}; run `reconcile apply` first"
+    if objection := asked.objection(want.spec.golden):
+        yield f"{objection}, or give --override-licence if you have the right"
+
+
+def verify(folder: Path) -> Summary:
+    """Check every file of a bundle, and that nothing in it reaches outside it. It needs no hypervisor."""
+    return _summary(folder, checking.verify(folder))
+
+
+def import_bundle(
+    session: Session,
+    folder: Path,
+    *,
+    name: str | None = None,
+    manifest: Path | None = None,
+    golden: Path | None = None,
+    allow: Sequence[Consent] = (),
+) -> Report:
+    """Check a bundle, write a manifest that names it, and apply that. A refusal leaves nothing behind."""
+    with events.doing(folder.name or str(folder), "verify"):
+        record = checking.verify(folder)
+    name = name or record.manifest.name
+    path = manifest or Path(f"{name}.yaml")
+    path = path / f"{name}.yaml" if path.is_dir() else path
+    place = os.path.relpath(folder.resolve(), path.absolute().parent.resolve())
+    named = {"path": place, "sha256": bag.id_of(folder), **({"allow": list(dict.fromkeys(allow))} if allow else {})}
+    data = {"version": 1, "name": name, "base": record.golden.id, "bundle": named, "protect": True}
+    try:
+        written = check(Manifest, data, path.parent)
+    except Problems as found:
+        raise InvalidInput(*(problem.message for problem in found.problems)) from None
+    text = io.StringIO()
+    YAML().dump(data, text)
+    if problems := list(_hindrances(session, record, written, path, text.getvalue(), golden)):
+        raise InvalidInput(*problems)
+    if golden and consignments.missing_golden(session.home, record):
+        with files.atomic(Store.of_goldens(session.home).path(record.build.blueprint.golden)) as partial:
+            qcow.copy(golden, partial)
+            partial.chmod(0o444)
+    if not path.exists():
+        files.write_text(path, text.getvalue())
+    events.emit("notice", name, f"its manifest is {path}")
+    return converging.apply(session, [path], jobs=1)
+
+
+def _hindrances(
+    session: Session, record: Record, manifest: Manifest, path: Path, text: str, golden: Path | None
+) -> Iterator[str]:
+    assert manifest.bundle
+    for word, danger in consignments.unconsented(record, manifest.bundle):
+        yield f"{danger}; if you trust that, give --allow-{word}"
+    if path.exists() and path.read_bytes() != text.encode():
+        yield f"{path}: already exists; name another file with -o"
+    elif not path.absolute().parent.is_dir() or path.resolve().is_relative_to(
+        (path.parent / manifest.bundle.path).resolve()
+    ):
+        yield f"{path}: is not in a folder that exists, outside the bundle; name another file with -o"
+    applied = session.site(manifest.name).drive.applied()
+    if applied and applied.manifest.get("bundle", {}).get("sha256") != manifest.bundle.sha256:
+        yield f'this home already has an artwork "{manifest.name}"; give this one another --name'
+    if golden and not (golden.is_file() and fixity.sha256(golden) == record.build.blueprint.golden):
+        yield f"{golden}: is not the bundle's golden, whose SHA-256 is {record.build.blueprint.golden}; name that one"
+    elif not golden and (missing := consignments.missing_golden(session.home, record)):
+        yield f"{missing}; name a copy of it with --golden, or ask for a fat bundle"
+    if not any(consignments.unconsented(record, manifest.bundle)):  # this raises whatever would stop it loading
+        consignments.desire(session.home, consignments.spec_of(session.home, Document(path), manifest))
+
+
+def _summary(folder: Path, record: Record) -> Summary:
+    return Summary(
+        name=record.manifest.name,
+        path=folder,
+        kind=record.kind,
+        sha256=bag.id_of(folder),
+        base=record.golden.id,
+        report=folder / REPORT,
+        plugins=tuple(each.manifest.id for each in record.plugins),
+        live_servers=tuple(record.live_servers),
+        has_ca_key=record.has_ca_key,
+        visitors=record.visitors,
+        provenance=record.provenance,
+    )
