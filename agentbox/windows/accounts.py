@@ -1,0 +1,56 @@
+"""The administrators of an NT system."""
+
+import ctypes
+import struct
+
+from agentbox.windows import api
+from agentbox.windows.api import DWORD, POINTER, advapi32, kernel32
+
+MYPY = False
+if MYPY:
+    from typing import Any
+
+ADMINISTRATORS = struct.pack("<8B2I", 1, 2, 0, 0, 0, 0, 0, 5, 32, 544)
+"""The security id of their group."""
+USER = api.structure(
+    ("name", ctypes.c_wchar_p),
+    ("password", POINTER),
+    ("password_age", DWORD),
+    ("privilege", DWORD),
+    ("home_and_comment", POINTER * 2),
+    ("flags", DWORD),
+    ("script", POINTER),
+)
+ORDINARY_ACCOUNTS, DISABLED, ADMINISTRATOR = 2, 0x2, 2
+WRONG_PASSWORD, BLANK_PASSWORD_REFUSED = 1326, 1327
+netapi32 = api.Library("netapi32")
+
+
+def is_elevated():
+    # type: () -> bool
+    member = DWORD()
+    advapi32.CheckTokenMembership(None, ctypes.create_string_buffer(ADMINISTRATORS), member)
+    return bool(member.value)
+
+
+def administrators():
+    # type: () -> list[dict[str, Any]] | None
+    """Those that can log on."""
+    users, count = ctypes.POINTER(USER)(), DWORD()
+    if netapi32.NetUserEnum(None, 1, ORDINARY_ACCOUNTS, ctypes.byref(users), -1, count, DWORD(), None):
+        return None
+    try:
+        names = [u.name for u in users[: count.value] if u.privilege == ADMINISTRATOR and not u.flags & DISABLED]
+    finally:
+        netapi32.NetApiBufferFree(users)
+    return [{"name": name, "passwordless": is_passwordless(name)} for name in names]
+
+
+def is_passwordless(name):
+    # type: (str) -> bool | None
+    """Windows tells only by what it says to a logon with none."""
+    token = POINTER()
+    if advapi32.LogonUser(name, ".", "", 2, 0, ctypes.byref(token)):
+        kernel32.CloseHandle(token)
+        return True
+    return {WRONG_PASSWORD: False, BLANK_PASSWORD_REFUSED: True}.get(api.last_error())
