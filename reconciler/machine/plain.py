@@ -40,7 +40,9 @@ def _pc(plan: Blueprint, files: dict[str, Path]) -> Iterator[str]:
         form = "raw,media=cdrom" if kind == "cdrom" else "qcow2"
         medium = f",format={form},file={boards.escaped(files[target])}" if target in files else ""
         yield from ("-drive", f"id={target},if=none{medium}")
-        yield from ("-device", f"{_drive(plan, target, kind)},drive={target}" + (f",bootindex={order}" * bool(order)))
+        first = f",bootindex={order}" if order and kind != "floppy" else ""
+        yield from ("-device", f"{_drive(plan, target, kind)},drive={target}{first}")
+        yield from ("-global", "isa-fdc.bootindexA=1") if order and kind == "floppy" else ()
 
 
 def _devices(plan: Blueprint) -> Iterator[str]:

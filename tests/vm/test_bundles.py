@@ -1,7 +1,6 @@
 """A proven work travels to a home that has never seen it."""
 
 import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -82,7 +81,7 @@ def test_the_net_artwork_resumes_elsewhere_with_its_workspace_gone(studio, galle
     assert {call["by"] for call in gallery.json("net", "log", "choir")["calls"]} >= {"plugin chat-shim"}
 
 
-def test_promotion_waits_for_the_gate_and_the_sign_off_and_happens_once(studio, pond, samples):
+def test_promotion_waits_for_the_gate_and_the_sign_off_and_happens_once(studio, pond):
     never = {"within": 1, "screen": {"shows": "never there"}}
     assert "bundle" not in kinds(studio.apply(pond(promote="thin", gate=never), expect=1))
     assert '"never there"' in studio.run("bundle", "export", "pond", expect=1).stderr
@@ -98,8 +97,15 @@ def test_promotion_waits_for_the_gate_and_the_sign_off_and_happens_once(studio, 
     assert (made["path"], made["is_new"], made["provenance"]["approved_by"]) == (report["bundle"], False, "The Curator")
     assert made["provenance"]["save_point"] == studio.json("save-point", "list", "pond")["save_points"][0]["commit"]
     assert "<b>" not in Path(made["report"]).read_text()
-    programs.run("xmllint", "--noout", "--schema", samples / "premis/premis.xsd", f"{made['path']}/data/premis.xml")
     assert "already exists" in studio.run("bundle", "export", "pond", "-o", studio.folder, "--force", expect=2).stderr
+
+
+def test_the_premis_record_is_valid(studio, pond, samples):
+    studio.apply(pond())
+    studio.run("approve", "pond", "--by", "<The & Curator>", "--comment", "\x1b[2J")
+    record = export(studio, "pond") / "data/premis.xml"
+    programs.run("xmllint", "--noout", "--schema", samples / "premis/premis.xsd", record)
+    assert record.read_text().count("<eventType>") == 5
 
 
 def test_an_imported_work_is_kept_running_and_boots_cold_where_its_snapshot_will_not_load(studio, pond, gallery):
@@ -204,9 +210,7 @@ def screens_in_plain_qemu(bundle, folder):
 def test_a_flat_bundle_boots_in_plain_qemu(studio, pond, tmp_path):
     studio.apply(pond())
     bundle = export(studio, "pond", "--kind", "flat")
-    assert (bundle / "data/evidence/cold-boot/screen.png").exists() and os.listdir(studio.home / "machines").count(
-        "_flat-pond"
-    ) == 0
+    assert (bundle / "data/evidence/cold-boot/screen.png").exists() and not list(studio.home.glob("machines/_*"))
     assert any(len(frame.getcolors(1 << 24)) > 50 for frame in screens_in_plain_qemu(bundle, tmp_path))
     studio.run("bundle", "verify", bundle)
 
