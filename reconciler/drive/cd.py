@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reconciler import fixity
-from reconciler.drive import names
+from reconciler.drive import hybrid, names
 from reconciler.drive.folder import Drive
 from reconciler.drive.originals import Holding
 from reconciler.errors import HostError
@@ -18,6 +18,7 @@ from reconciler.fixity import Member
 LABEL_FILE = "DATALINK.TXT"
 """Starts with the CD's key, by which an agent knows that the right disc is in. Lists the stand-in names."""
 
+VOLUME = "DATALINK"
 MODES = {"file": 0o100444, "program": 0o100555, "folder": 0o040555}
 LATEST_DATE = 5_800_000_000  # a CD counts years from 1900 in one byte
 
@@ -26,11 +27,14 @@ LATEST_DATE = 5_800_000_000  # a CD counts years from 1900 in one byte
 class Cd:
     contents: tuple[tuple[str, Holding], ...]
     """Each folder on the CD, with what it holds."""
+    hybrid: bool = False
+    """With an HFS side, which is the only way for a classic Mac to get resource forks, types and creators."""
 
     @cached_property
     def key(self) -> str:
         """Of the inputs, since no two burns give the same bytes."""
-        return fixity.key([(folder, holding.tree.digest) for folder, holding in self.contents])[:32]
+        contents = [(folder, holding.tree.digest) for folder, holding in self.contents]
+        return (fixity.key(contents, "hybrid") if self.hybrid else fixity.key(contents))[:32]
 
     @cached_property
     def members(self) -> dict[Member, str | None]:
@@ -45,14 +49,24 @@ class Cd:
 
 
 def burn(cd: Cd, drive: Drive, target: Path) -> None:
+    if cd.hybrid:
+        seen = names.as_seen_by("classic-mac", cd.members)
+        label = "\r".join(_label_lines(cd, {"Mac OS": seen})).encode("mac_roman", "backslashreplace")
+        sources = {member: drive.path / place if place else None for member, place in cd.members.items()}
+        hybrid.burn(sources, seen, {LABEL_FILE: label}, VOLUME, target)
+    else:
+        _burn_plain(cd, drive, target)
+
+
+def _burn_plain(cd: Cd, drive: Drive, target: Path) -> None:
     import pycdlib
 
     short, joliet = names.assign(cd.members, names.dos), names.assign(cd.members, names.joliet)
     iso = pycdlib.PyCdlib()
     # Below level 4, deep folders are moved to one place, where those of one name collide.
     deep = any(member.path.count("/") >= 6 for member in cd.members)
-    iso.new(interchange_level=4 if deep else 3, joliet=3, rock_ridge="1.09", vol_ident="DATALINK")
-    label = "\r\n".join(_label_lines(cd, short, joliet)).encode()
+    iso.new(interchange_level=4 if deep else 3, joliet=3, rock_ridge="1.09", vol_ident=VOLUME)
+    label = "\r\n".join(_label_lines(cd, {"Windows": joliet, "DOS": short})).encode()
     iso.add_fp(io.BytesIO(label), len(label), f"/{LABEL_FILE};1", LABEL_FILE, f"/{LABEL_FILE}", MODES["file"])
     for member, place in cd.members.items():
         name, iso_path, joliet_path = (
@@ -79,9 +93,9 @@ def burn(cd: Cd, drive: Drive, target: Path) -> None:
     iso.close()
 
 
-def _label_lines(cd: Cd, short: dict[str, str], joliet: dict[str, str]) -> Iterator[str]:
+def _label_lines(cd: Cd, views: dict[str, dict[str, str]]) -> Iterator[str]:
     yield cd.key
-    for title, paths in (("Windows", joliet), ("DOS", short)):
+    for title, paths in views.items():
         for true, seen in names.stand_ins(paths).items():
             yield f"{title} sees {json.dumps(true, ensure_ascii=False)} as {json.dumps(seen, ensure_ascii=False)}"
     yield ""

@@ -2,7 +2,7 @@
 
 The CD has three sets of names: Rock Ridge (true names; Unix guests), Joliet (Windows) and 8.3 (DOS).
 Where a set has no room for a name it gets a unique stand-in, which is listed on the CD, and delivery
-gives the file its true name back.
+gives the file its true name back. A hybrid CD has HFS names (classic Mac OS), where `._x` is a part of `x`.
 """
 
 import re
@@ -14,6 +14,8 @@ from reconciler.catalog.goldens import Family
 from reconciler.fixity import Member
 
 JOLIET_BYTES = 64
+HFS_CHARACTERS = 31
+MAC_ROMAN = frozenset(bytes(range(1, 256)).decode("mac_roman"))
 FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f]')
 DEVICES = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9])(\..*)?", re.IGNORECASE)
 
@@ -36,6 +38,30 @@ def dos(name: str, mark: str, is_folder: bool) -> str:
         stem, extension = name.upper(), ""
     stem, extension = (re.sub(r"[^A-Z0-9_]", "_", part) for part in (stem, extension))
     return stem[: 8 - len(mark)] + mark.replace("~", "_") + (f".{extension[:3]}" if extension else "")
+
+
+def hfs(name: str, mark: str, is_folder: bool) -> str:
+    """A colon stands for the slash that a classic Mac shows, as it does under Mac OS X."""
+    name = "".join(each if each in MAC_ROMAN else "_" for each in unicodedata.normalize("NFC", name))
+    # HFS takes a no-break space for a space, and genisoimage drops a `._x` that has no `x`.
+    name = re.sub(r"^\.(?=_)", "_", name.replace("\xa0", " "))
+    stem, dot, extension = name.rpartition(".")
+    if is_folder or not stem or len(extension) > 8:
+        stem, dot, extension = name, "", ""
+    end = mark + dot + extension
+    return stem[: HFS_CHARACTERS - len(end)] + end
+
+
+def sidecars(members: Iterable[Member]) -> dict[str, Member]:
+    """Each `._x`, which holds a resource fork, by the path of its `x`."""
+    by_path = {member.path: member for member in members}
+    found = {}
+    for path in by_path:
+        folder, slash, name = path.rpartition("/")
+        sidecar = by_path.get(f"{folder}{slash}._{name}")
+        if sidecar and sidecar.kind in ("file", "program") and not name.startswith("._"):
+            found[path] = sidecar
+    return found
 
 
 def assign(members: Iterable[Member], shorten: Shortener) -> dict[str, str]:
@@ -64,6 +90,8 @@ def as_seen_by(family: Family, members: Iterable[Member]) -> dict[str, str]:
     """Each member's path on the CD, as a guest of this family reads it."""
     if family in ("linux", "macos"):
         return {member.path: member.path for member in members}
+    if family == "classic-mac":
+        return assign(_without_sidecars(members), hfs)
     return assign(members, joliet if family == "windows" else dos)
 
 
@@ -79,7 +107,7 @@ def stand_ins(paths: dict[str, str]) -> dict[str, str]:
 def objections(family: Family, members: Iterable[Member]) -> Iterator[tuple[str, str]]:
     """Each path that cannot reach such a guest under its own name, and why."""
     first: dict[str, str] = {}
-    for member in members:
+    for member in _without_sidecars(members) if family == "classic-mac" else members:
         name = _name(member)
         folded = unicodedata.normalize("NFC", member.path).casefold()
         if re.search("[\udc80-\udcff]", name + (member.content if member.kind == "link" else "")):
@@ -90,6 +118,16 @@ def objections(family: Family, members: Iterable[Member]) -> Iterator[tuple[str,
             yield member.path, f'this guest cannot tell its name from "{first[folded]}"'
         elif family == "windows" and (FORBIDDEN.search(name) or DEVICES.fullmatch(name) or name[-1] in ". "):
             yield member.path, "Windows does not allow its name"
+        elif family == "classic-mac" and name.startswith("._"):
+            yield member.path, "it is named as the resource fork of a file that is not there"
+        elif family == "classic-mac" and hfs(name, "", False) != unicodedata.normalize("NFC", name):
+            yield member.path, f"an HFS name has at most {HFS_CHARACTERS} characters, in MacRoman, with plain spaces"
+
+
+def _without_sidecars(members: Iterable[Member]) -> list[Member]:
+    members = list(members)
+    forks = set(sidecars(members).values())
+    return [member for member in members if member not in forks]
 
 
 def _name(member: Member) -> str:

@@ -1,0 +1,8 @@
+"""From an acquisition as it arrives to a folder of its members. The source is only ever read."""
+
+from reconciler.intake.containers import Container, companions, container_of, needs_unpacking
+from reconciler.intake.encodings import check_encoding
+from reconciler.intake.inventory import Inventory
+from reconciler.intake.unpacking import unpack
+
+__all__ = ["Container", "Inventory", "check_encoding", "companions", "container_of", "needs_unpacking", "unpack"]

@@ -1,0 +1,53 @@
+"""AppleDouble (RFC 1740): the file `._x`, which holds the resource fork, type and creator of `x`."""
+
+import struct
+from pathlib import Path
+from typing import NamedTuple
+
+PREFIX = "._"
+ZIP_FOLDER = "__MACOSX"
+"""Where the Finder puts them in a zip file."""
+
+MAGIC = b"\x00\x05\x16\x07"
+HEAD, ENTRY = struct.Struct(">4sI16xH"), struct.Struct(">III")
+FORK, FINDER_INFO = 2, 9
+FINDER_SIZE = 32
+
+
+class Summary(NamedTuple):
+    fork_size: int = 0
+    type: str | None = None
+    creator: str | None = None
+
+
+def header(finder_info: bytes, fork_size: int) -> bytes:
+    """All that comes before the fork."""
+    start = HEAD.size + 2 * ENTRY.size
+    return (
+        HEAD.pack(MAGIC, 0x20000, 2)
+        + ENTRY.pack(FINDER_INFO, start, FINDER_SIZE)
+        + ENTRY.pack(FORK, start + FINDER_SIZE, fork_size)
+        + finder_info.ljust(FINDER_SIZE, b"\0")
+    )
+
+
+def summary(path: Path) -> Summary | None:
+    """None unless the file is whole AppleDouble."""
+    with path.open("rb") as file:
+        head = file.read(HEAD.size)
+        if len(head) < HEAD.size or not head.startswith(MAGIC):
+            return None
+        table_size = HEAD.unpack(head)[2] * ENTRY.size
+        if len(table := file.read(table_size)) < table_size:
+            return None
+        parts = {kind: (start, size) for kind, start, size in ENTRY.iter_unpack(table) if size}
+        if max(map(sum, parts.values()), default=0) > path.stat().st_size:
+            return None
+        start, size = parts.get(FINDER_INFO, (0, 0))
+        file.seek(start)
+        codes = file.read(min(size, 8))
+    return Summary(parts.get(FORK, (0, 0))[1], _code(codes[:4]), _code(codes[4:]))
+
+
+def _code(raw: bytes) -> str | None:
+    return raw.decode("mac_roman") if any(raw) else None

@@ -1,0 +1,76 @@
+"""Disc images: ISO 9660, HFS, both at once, or the data track of a bin/cue."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from reconciler.intake import cue, volumes
+from reconciler.intake.entries import Entry, Refused, damaged
+from reconciler.intake.readers import hfs, iso9660
+from reconciler.intake.readers.image import Found, Image, size_of
+from reconciler.intake.spool import Spool
+
+AS_MEDIA = "attach the image as one of the artwork's media"
+
+
+def read_cue(path: Path, spool: Spool) -> Iterator[Entry]:
+    track = spool.new_file()
+    spool.warnings += cue.data_track(path, track)
+    return read(track, spool)
+
+
+def read(path: Path, spool: Spool) -> Iterator[Entry]:
+    with path.open("rb") as file:
+        image = Image(file)
+        try:
+            sides = _sides(image, spool)
+        except (struct.error, IndexError):
+            raise damaged("its directory is damaged") from None
+        if len(sides) > 1:
+            spool.warnings.append(f"its file systems differ, so each has a folder of its own: {', '.join(sides)}")
+        for side, files in sides.items():
+            for found in files:
+                entry, data = found.entry, None
+                if entry.kind != "folder":
+                    data = spool.store([found.link] if entry.kind == "link" else image.chunks(found.data, entry.raw))
+                sidecar = spool.sidecar(found.finder_info, size_of(found.fork), image.chunks(found.fork, entry.raw))
+                yield replace(entry, data=data, sidecar=sidecar, side=side if len(sides) > 1 else "")
+
+
+def _sides(image: Image, spool: Spool) -> dict[str, list[Found]]:
+    """A hybrid disc often has one version of the work for the Mac and another for Windows."""
+    sides = {}
+    for number, start in enumerate(volumes.hfs_starts(image.file), 1):
+        sides["hfs" if number == 1 else f"hfs-{number}"] = _admitted(hfs.walk(image, start), image, spool)
+    if volumes.has_iso(image.file):
+        files = _admitted(iso9660.walk(image), image, spool)
+        image.must_reach(iso9660.stated_size(image))
+        if not sides or not _shared(files) <= _shared(sides["hfs"]):
+            sides["iso"] = files
+    if not sides:
+        raise Refused(f"has neither an ISO 9660 nor an HFS file system; {AS_MEDIA}")
+    for name, present in (("HFS Plus", volumes.has_hfs_plus(image.file)), ("UDF", iso9660.has_udf(image))):
+        if present:
+            spool.warnings.append(f"its {name} file system is not read; if files are missing, {AS_MEDIA}")
+    return sides
+
+
+def _admitted(files: Iterator[Found], image: Image, spool: Spool) -> list[Found]:
+    admitted = []
+    for found in files:
+        image.must_hold(found)
+        spool.admit(found.entry.raw, size_of(found.data) + size_of(found.fork))
+        admitted.append(found)
+    return admitted
+
+
+def _shared(files: list[Found]) -> set[object]:
+    """What makes a file the same one on both sides: its name and its place on the disc."""
+
+    def name(entry: Entry) -> str:
+        if entry.style == "mac":
+            return entry.raw.decode("mac_roman").replace(":", "/")
+        return entry.unicode or entry.raw.decode(errors="replace")
+
+    return {(name(found.entry).casefold(), tuple(each for each in found.data if each[1])) for found in files}

@@ -1,0 +1,51 @@
+"""A disc image, and files in it that have been found but not yet read."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from reconciler.intake import volumes
+from reconciler.intake.entries import Entry, damaged, quoted
+from reconciler.intake.spool import exactly
+
+Extents = tuple[tuple[int, int], ...]
+"""Each start and size, in bytes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    entry: Entry
+    data: Extents = ()
+    fork: Extents = ()
+    finder_info: bytes = b""
+    link: bytes = b""
+
+
+class Image:
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.size = file.seek(0, os.SEEK_END)
+
+    def read(self, start: int, size: int) -> bytes:
+        """Of the file system's own records."""
+        self.must_reach(start + size)
+        return volumes.read_at(self.file, start, size)
+
+    def must_reach(self, end: int) -> None:
+        if end > self.size:
+            raise damaged(f"is cut short: it ends after {self.size:,} bytes, and should have at least {end:,}")
+
+    def must_hold(self, found: Found) -> None:
+        if any(size and start + size > self.size for start, size in (*found.data, *found.fork)):
+            name = quoted(found.entry.unicode or found.entry.raw)
+            raise damaged(f"is cut short: it ends after {self.size:,} bytes, before the end of {name}")
+
+    def chunks(self, extents: Extents, name: bytes) -> Iterator[bytes]:
+        for start, size in extents:
+            self.file.seek(start)
+            yield from exactly(size, self.file, name)
+
+
+def size_of(extents: Extents) -> int:
+    return sum(size for _, size in extents)
