@@ -21,7 +21,8 @@ def arrange(members: Iterable[Named], encoding: str, warn: Warn) -> dict[str, En
     for path, _ in members:
         naming.check(path, encoding)
     placed = _folders(members)
-    sidecars, others = [], []
+    sidecars: list[Named] = []
+    others: list[Named] = []
     for path, entry in members:
         if entry.kind != "folder":
             (sidecars if owner_of(path, entry) else others).append((path, entry))

@@ -50,7 +50,7 @@ class _Unpacking:
             self.place += f": {quoted(name)}"
             members, encoding = self._open(file, container)
         if not any(entry.kind != "folder" for _, entry in members):
-            raise Refused("holds no files; check that it is the right one")
+            self._warn("it holds no files; check that it is the right one")
         doubtful = [path for path, entry in members if encodings.in_doubt(entry)]
         if doubtful and not self._stated and encoding != "utf-8":
             self._warn(
@@ -76,7 +76,7 @@ class _Unpacking:
         members = list(naming.named(entries, encoding))
         if container and container != "bag":
             self._layers.append(container)
-        while container and len(self._layers) <= MAX_LAYERS and (bag := bags.found_in(members)):
+        if container and (bag := bags.found_in(members)):
             members = bags.payload(bag, self._warn)
             self._layers.append("bag")
         return members, encoding
@@ -96,12 +96,11 @@ class _Unpacking:
         if entry.kind == "link" or not entry.data or any(fork and fork.type == "APPL" for fork in forks):
             return None  # a self-extracting archive is a program
         container = container_in(entry.data, path)
-        if container in (None, "cue"):
+        if container is None or container == "cue":
             return None
         if len(self._layers) >= MAX_LAYERS:
             self._warn(f"{quoted(path)} lies inside {MAX_LAYERS} containers, and is left packed")
             return None
-        assert container
         return path, entry.data, container
 
 

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reconciler import fixity, intake
 from reconciler.drive import cd, names, originals
 from reconciler.drive.folder import Drive
-from reconciler.errors import Transient
+from reconciler.errors import InvalidInput, Transient
 from reconciler.fixity import Digests, Member
+from tests.intake import making
 
 
 def hold(studio, folder="art"):
@@ -21,7 +23,7 @@ def hold(studio, folder="art"):
 @given(st.sets(st.text("aA.é_~1 ?表", min_size=1, max_size=40).filter(lambda name: name.strip(".")), max_size=30))
 def test_no_two_files_ever_share_a_name_on_the_cd(true_names):
     members = [Member(name, "file", "") for name in sorted(true_names)]
-    for shorten, limit in ((names.joliet, 64), (names.dos, 12)):
+    for shorten, limit in ((names.joliet, 64), (names.dos, 12), (names.hfs, 62)):
         given_names = names.assign(members, shorten).values()
         assert len({name.casefold() for name in given_names}) == len(members)
         assert all(len(name.encode()) <= limit for name in given_names)
@@ -82,3 +84,49 @@ def test_a_copy_that_is_not_what_was_hashed_is_never_used(studio):
     with pytest.raises(Transient, match="changed while it was being copied"):
         originals.take_in(other, holding)
     assert list((other.path / "artwork").iterdir()) == []
+
+
+@pytest.mark.parametrize("paths", [("a", "A"), ("x" * 31, "x" * 32), ("é:ƒ", "表"), ("a", "._b"), ("a b", "a\xa0b")])
+def test_names_that_hfs_would_merge_or_change_are_objected_to(paths):
+    members = [Member(path, "file", "") for path in (*paths, f"._{paths[0]}")]
+    assert [path for path, _ in names.objections("classic-mac", members)] == [paths[1]]
+    seen = names.as_seen_by("classic-mac", members)
+    assert list(names.stand_ins(seen)) == [paths[1]] and len(seen) == 2
+
+
+def test_only_a_hybrid_has_another_key(studio):
+    studio.write("art/a", "a")
+    contents = (("artwork", holding := hold(studio)),)
+    assert (
+        cd.Cd(contents, hybrid=True).key != cd.Cd(contents).key == fixity.key([("artwork", holding.tree.digest)])[:32]
+    )
+
+
+def burn_hybrid(studio, tmp_path, files):
+    making.folder(studio.folder / "art", files)
+    disc = cd.Cd((("artwork", hold(studio)),), hybrid=True)
+    cd.burn(disc, Drive(studio.home), tmp_path / "cd.iso")
+    return disc
+
+
+def test_a_hybrid_cd_keeps_forks_types_names_and_dates(studio, tmp_path):
+    plain = ["Größe ƒ/AC:DC", "100%41", "Icon\r", "x" * 31, "é" * 31, "old~", "a.bak", ".hidden", "d/" * 12 + "deep"]
+    files = {name: name.encode() for name in plain} | {"y" * 40: b"long", "._Größe ƒ": making.sidecar(b"", b"")}
+    files |= {"App": b"", "._App": making.sidecar(b"fork" * 999), "Größe ƒ/._AC:DC": making.sidecar()}
+    disc = burn_hybrid(studio, tmp_path, files)
+
+    inventory = intake.unpack(tmp_path / "cd.iso", tmp_path / "out")
+    got, members = making.contents(tmp_path / "out/hfs"), {each.path[4:]: each for each in inventory.members[::-1]}
+    assert all(got[f"artwork/{name}"] == name.encode() for name in plain)
+    assert got["artwork/._App"][82:] == b"fork" * 999 and members["artwork/Größe ƒ/AC:DC"].creator == "art!"
+    assert {members[f"artwork/{name}"].date.timestamp() for name in (*plain, "App", "d")} == {making.DATE}
+    assert got["DATALINK.TXT"].startswith(f'{disc.key}\rMac OS sees "artwork/{"y" * 40}" as'.encode())
+    assert got[f"artwork/{'y' * 31}"] == b"long"
+
+    making.run("hmount", "cd.iso", cwd=tmp_path)
+    assert making.run("hls", "-l", ":artwork:App", cwd=tmp_path).split()[1:4] == [b"APPL/art!", b"3996", b"0"]
+
+
+def test_junk_never_becomes_a_fork(studio, tmp_path):
+    with pytest.raises(InvalidInput, match="_a: is named as a resource fork, but is not"):
+        burn_hybrid(studio, tmp_path, {"a": b"", "._a": b"junk"})

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from reconciler import programs
+from reconciler.errors import HostError
 from reconciler.intake import piping, volumes
 from reconciler.intake.entries import Entry, Kind, Refused, Style, damaged, encrypted, quoted
 from reconciler.intake.spool import Spool, exactly
@@ -46,12 +47,10 @@ def read(path: Path, container: str, spool: Spool) -> Iterator[Entry]:
 def _listing(path: Path) -> list[Record]:
     with piping.output_of("lsar", *OPTIONS, "-json", path) as output:
         printed = output.read(MAX_REPORT)
-    if b"requires a password" in printed[:200]:
-        raise encrypted("its index")
     try:
         listing = json.loads(printed.decode(errors="surrogateescape"), strict=False)
     except ValueError:
-        raise damaged("its index is cut short or damaged") from None
+        raise encrypted("its index") if _asks_for_password(path) else damaged("its index is damaged") from None
     if listing.get("lsarFormatName") == "StuffIt X":
         raise Refused("is StuffIt X, which unar cannot read reliably; expand it with StuffIt, and pack it as a zip")
     records: list[Record] = listing.get("lsarContents", [])
@@ -59,6 +58,14 @@ def _listing(path: Path) -> list[Record]:
         after = f", at or after {quoted(records[-1].get('XADFileName', ''))}" if records else ""
         raise damaged(f"is cut short or damaged{after}")
     return records
+
+
+def _asks_for_password(path: Path) -> bool:
+    try:
+        programs.run("lsar", *OPTIONS, path, timeout=piping.PATIENCE)
+    except HostError as error:
+        return "requires a password" in str(error)
+    return False
 
 
 def _verify(path: Path) -> None:
@@ -110,8 +117,10 @@ def _finder_info(record: Record) -> bytes:
 def _entry(record: Record, container: str) -> Entry:
     name: str = record["XADFileName"]
     style: Style = "dos" if container in ("7z", "zip", "lzh") else "mac"
-    if style == "mac":  # unar has swapped these
+    if container == "stuffit":  # unar has swapped these
         name = name.translate(str.maketrans("/:", ":/"))
+    elif style == "mac":  # one file, with no folders
+        name = name.replace(":", "/")
     elif own := record.get("LHAExtFileNameData", record.get("LHAHeaderFileNameData")):
         # unar splits at every byte that looks like a backslash, though it be half a character.
         name = f"{record.get('LHAExtDirectoryData', '')}\xff{own}".replace("\xff", "/").lstrip("/")

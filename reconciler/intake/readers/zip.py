@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 from reconciler.intake.entries import Entry, Kind, Refused, damaged, encrypted, quoted
 from reconciler.intake.readers import unar
 from reconciler.intake.spool import Spool, exactly
 
-ENCRYPTED, UTF_8 = 0x1, 0x800
+ENCRYPTED, UTF_8 = 0x41, 0x800
 UNIX_TIME, UNICODE_PATH = 0x5455, 0x7075
 UNIX_SYSTEMS = (3, 19)
 OWN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -42,10 +43,19 @@ def read(path: Path, spool: Spool) -> Iterator[Entry]:
             if entry.kind == "folder":
                 yield entry
                 continue
-            with _complaints_about(quoted(entry.raw)), archive.open(info) as content:
+            with _complaints_about(quoted(entry.raw)), _opened(archive, info) as content:
                 data = spool.store(exactly(info.file_size, content, entry.raw))
                 content.read(1)  # an empty member is checked only now
             yield replace(entry, data=data)
+
+
+def _opened(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    """The index has the last word on a name, where zipfile would refuse a member whose own header differs."""
+    assert archive.fp
+    archive.fp.seek(info.header_offset)
+    flags, name_size = struct.unpack("<6xH18xH2x", archive.fp.read(30))
+    info.orig_filename = archive.fp.read(name_size).decode("utf-8" if flags & UTF_8 else "cp437")
+    return archive.open(info)
 
 
 @contextmanager
