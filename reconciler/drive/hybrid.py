@@ -1,7 +1,6 @@
 """A CD with an HFS side, which genisoimage makes from a folder of links that have the HFS names."""
 
 import os
-import shutil
 import struct
 import tempfile
 from collections.abc import Mapping
@@ -18,8 +17,9 @@ OPTIONS = (
     *("-input-hfs-charset", "cp10000", "-output-hfs-charset", "cp10000"),
 )
 MAX_FILE = 2**31 - 1
-APPLE_DOUBLE, HEAD, ENTRY = b"\x00\x05\x16\x07", struct.Struct(">4s20xH"), struct.Struct(">III")
+APPLE_DOUBLE, HEAD, ENTRY = b"\x00\x05\x16\x07", struct.Struct(">4sI16xH"), struct.Struct(">III")
 FORK, FINDER_INFO = 2, 9
+FINDER_SIZE = 32
 
 
 def burn(
@@ -33,14 +33,13 @@ def burn(
     sidecars = names.sidecars(sources)
     with tempfile.TemporaryDirectory(prefix=files.PARTIAL, dir=target.parent) as folder:
         stage = Path(folder)
-        places = {member: stage / _escaped(seen[member.path]) for member in sources if member.path in seen}
-        for member, place in places.items():
-            _stage(member, sources[member], place)
-            if (sidecar := sidecars.get(member.path)) and (source := sources[sidecar]):
-                _stage_sidecar(source, place.with_name(f"._{place.name}"))
-        for member, place in places.items():  # last, since filling a folder changes its date
-            if member.kind == "folder" and (source := sources[member]):
-                os.utime(place, (source.stat().st_mtime,) * 2)
+        for member, source in sources.items():
+            if member.path in seen:
+                place = stage / _escaped(seen[member.path])
+                _stage(member, source, place)
+                sidecar = sources[sidecars[member.path]] if member.path in sidecars else None
+                if source and (sidecar or member.kind == "folder"):  # which has its date only from one
+                    _stage_sidecar(sidecar, place.with_name(f"._{place.name}"), source.stat().st_mtime)
         for name, text in texts.items():
             (stage / name).write_bytes(text)
         programs.run("genisoimage", *OPTIONS, "-volid", volume, "-o", target, stage.resolve(), env={"TZ": "UTC"})
@@ -60,22 +59,20 @@ def _stage(member: Member, source: Path | None, place: Path) -> None:
         place.symlink_to(source.resolve())
 
 
-def _stage_sidecar(source: Path, place: Path) -> None:
+def _stage_sidecar(source: Path | None, place: Path, date: float) -> None:
     """With only the fork and the Finder's data: genisoimage would take a name from it, and any junk for a fork."""
-    with source.open("rb") as sidecar:
-        magic, count = HEAD.unpack(sidecar.read(HEAD.size).ljust(HEAD.size, b"\0"))
-        table = sidecar.read(count * ENTRY.size).ljust(count * ENTRY.size, b"\xff")
-        parts = {kind: (start, size) for kind, start, size in ENTRY.iter_unpack(table) if size}
-        if magic != APPLE_DOUBLE or max(map(sum, parts.values()), default=0) > source.stat().st_size:
-            raise InvalidInput(f"{source}: is named as a resource fork, but is not whole AppleDouble; rename it")
-        (info_start, info_size), (fork_start, fork_size) = (parts.get(kind, (0, 0)) for kind in (FINDER_INFO, FORK))
-        start = HEAD.size + 2 * ENTRY.size
-        with place.open("wb") as staged:
-            staged.write(struct.pack(">4sI16xH", APPLE_DOUBLE, 0x20000, 2))
-            staged.write(ENTRY.pack(FINDER_INFO, start, 32) + ENTRY.pack(FORK, start + 32, fork_size))
-            sidecar.seek(info_start)
-            staged.write(sidecar.read(min(info_size, 32)).ljust(32, b"\0"))
-            sidecar.seek(fork_start)
-            shutil.copyfileobj(sidecar, staged)
-            staged.truncate(start + 32 + fork_size)
-    shutil.copystat(source, place)
+    finder_info, fork = _parts_of(source) if source else (b"", b"")
+    start = HEAD.size + 2 * ENTRY.size
+    table = ENTRY.pack(FINDER_INFO, start, FINDER_SIZE) + ENTRY.pack(FORK, start + FINDER_SIZE, len(fork))
+    place.write_bytes(HEAD.pack(APPLE_DOUBLE, 0x20000, 2) + table + finder_info.ljust(FINDER_SIZE, b"\0") + fork)
+    os.utime(place, (date, date))
+
+
+def _parts_of(sidecar: Path) -> tuple[bytes, bytes]:
+    data = sidecar.read_bytes()
+    magic, _, count = HEAD.unpack_from(data.ljust(HEAD.size))
+    table = data[HEAD.size : HEAD.size + count * ENTRY.size].ljust(count * ENTRY.size, b"\xff")
+    parts = {kind: slice(start, start + size) for kind, start, size in ENTRY.iter_unpack(table) if size}
+    if magic != APPLE_DOUBLE or any(part.stop > len(data) for part in parts.values()):
+        raise InvalidInput(f"{sidecar}: is named as a resource fork, but is not whole AppleDouble; rename it")
+    return data[parts.get(FINDER_INFO, slice(0))][:FINDER_SIZE], data[parts.get(FORK, slice(0))]

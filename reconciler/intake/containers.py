@@ -17,7 +17,8 @@ SIGNATURES: dict[Container, bytes] = {
     "lzh": rb"..-l(h[0-7d]|z[45s])-.{13}[\x00-\x03]",
     "stuffit": rb"(SIT!|ST[0-9i].)......rLau|StuffIt \(c\)1997-.{64}\x1a\x00\x05|StuffIt![^ \r\n]",
 }
-BINHEX = rb"(?:^|[\r\n])\(This file must be converted with BinHex[^\r\n]*\s+:"
+BINHEX = rb"(?:^|[\r\n])\(This file must be converted[^\r\n]*[\r\n]\s*:"
+HEAD = 8192
 
 ZIPPED_WORK_MARKS = {"META-INF/MANIFEST.MF", "[Content_Types].xml", "mimetype", "AndroidManifest.xml", "__main__.py"}
 ZIPPED_WORK_SUFFIXES = {
@@ -37,7 +38,7 @@ def container_of(path: Path) -> Container | None:
 def container_in(file: Path, name: str) -> Container | None:
     """The name only tells a zip file from the formats that are built on it."""
     with file.open("rb") as stream:
-        start = stream.read(8192)
+        start = stream.read(HEAD)
         if _is_tar(start) or _is_tar(compression.start_of(file, start)):
             return "tar"
         for container, signature in SIGNATURES.items():

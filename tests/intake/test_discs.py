@@ -44,7 +44,9 @@ def test_rock_ridge_gives_deep_folders_long_names_and_links(tmp_path):
     assert got == {**files, "d/link": b"2"} and not any("moved" in member.path for member in inventory.members)
 
 
-@pytest.mark.parametrize("options", [("-apple", "-r"), ("-apple", "-J"), ("-hfs", "-r"), ("-hfs", "-part", "-J")])
+@pytest.mark.parametrize(
+    "options", [("-apple", "-r"), ("-apple", "-J", "-XA"), ("-hfs", "-r"), ("-hfs", "-part", "-J")]
+)
 def test_a_mac_disc_gives_its_forks(tmp_path, options):
     image = iso(making.folder(tmp_path / "work", MAC), "--osx-double", *options)
     inventory, got = unpacked(saved(tmp_path / "a", image))

@@ -19,7 +19,7 @@ def seeds_in(root):
         "zip": making.zipped(members, 0),
         "bag": making.tarred(*making.bag({"a": b"1"}).items()),
         "tar": making.tarred(*members.items()),
-        "joliet": making.iso(work, "-J", "-apple", "--osx-double"),
+        "joliet": making.iso(work, "-J", "-XA", "-apple", "--osx-double"),
         "hybrid": making.iso(work, "-r", "-hfs", "-part", "--osx-double"),
         "cue": b'FILE "disc.bin" BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\nTRACK 02 AUDIO\nINDEX 01 00:00:29\n',
     }

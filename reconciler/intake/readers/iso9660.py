@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from reconciler.intake import naming, volumes
 from reconciler.intake.entries import Entry, Kind, Refused, damaged, quoted
-from reconciler.intake.readers.image import Found, Image
+from reconciler.intake.readers.image import Found, Image, size_of
 from reconciler.intake.spool import BY_HAND
 from reconciler.intake.volumes import DESCRIPTORS, SECTOR
 
@@ -56,12 +56,13 @@ def walk(image: Image) -> Iterator[Found]:
     if not joliet or primary.has_rock_ridge():
         yield from primary.walk()
         return
-    forked = {found.data: found for found in primary.walk() if found.fork}
-    if any(not size for data in forked for _, size in data or [(0, 0)]):  # nothing to know it by in the other tree
+    from_mac = [found for found in primary.walk() if found.fork or found.finder_info]
+    if any(found.fork and not size_of(found.data) for found in from_mac):  # nothing to know it by in the other tree
         yield from primary.walk()
         return
+    twins = {found.data: found for found in from_mac if size_of(found.data)}
     for found in _Tree(image, joliet, is_joliet=True).walk():
-        twin = forked.get(found.data, found)
+        twin = twins.get(found.data, found)
         yield replace(found, fork=twin.fork, finder_info=twin.finder_info)
 
 

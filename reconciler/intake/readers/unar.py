@@ -4,20 +4,22 @@
 """
 
 import json
+import re
 import stat
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from reconciler import programs
 from reconciler.errors import HostError
-from reconciler.intake import piping, volumes
+from reconciler.intake import containers, piping, volumes
 from reconciler.intake.entries import Entry, Kind, Refused, Style, damaged, encrypted, quoted
-from reconciler.intake.spool import Spool, exactly
+from reconciler.intake.spool import CHUNK, Spool, exactly
 
 Record = dict[str, Any]
 
@@ -28,7 +30,7 @@ MAX_REPORT = 2**29
 
 def read(path: Path, container: str, spool: Spool) -> Iterator[Entry]:
     programs.find("unar")  # the name of the package, too
-    path = path.resolve()
+    path = (_with_usual_banner(path, spool) if container == "binhex" else path).resolve()
     records = _listing(path)
     for record in records:
         if record.get("XADIsEncrypted"):
@@ -42,6 +44,16 @@ def read(path: Path, container: str, spool: Spool) -> Iterator[Entry]:
             raise damaged("does not hold what its index says")
     _verify(path)
     return iter(entries)
+
+
+def _with_usual_banner(path: Path, spool: Spool) -> Path:
+    """Encoders word it as they like, and unar knows one wording."""
+    with path.open("rb") as file:
+        banner = re.search(containers.BINHEX, file.read(containers.HEAD))
+        assert banner
+        file.seek(banner.end())
+        rest = iter(lambda: file.read(CHUNK), b"")
+        return spool.store(chain([b"(This file must be converted with BinHex 4.0)\n:"], rest))
 
 
 def _listing(path: Path) -> list[Record]:
