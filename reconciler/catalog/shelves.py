@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Generic, Self, TypeVar
 
 from reconciler.catalog.goldens import Golden
+from reconciler.catalog.runtimes import Runtime
 from reconciler.catalog.techniques import Technique
 from reconciler.catalog.tools import Tool
 from reconciler.document.checking import Problem, load
@@ -17,7 +18,7 @@ from reconciler.document.fields import Value
 from reconciler.document.reading import yaml_files
 from reconciler.errors import InvalidInput, suggest
 
-E = TypeVar("E", Golden, Technique, Tool)
+E = TypeVar("E", Golden, Runtime, Technique, Tool)
 
 _PACKAGED = Path(__file__).parent / "builtin"
 BUILT_IN = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
@@ -79,7 +80,7 @@ class Shelf(Generic[E]):
     def _flaws(self, entry: E, path: Path) -> Iterator[Problem]:
         if entry.id != path.stem:
             yield Problem(("id",), f'id must be "{path.stem}", like its file; change one of them')
-        if not isinstance(entry, Golden):
+        if not isinstance(entry, Golden | Runtime):
             yield from entry.flaws(path.parent)
 
 
@@ -89,6 +90,7 @@ class Catalog:
     goldens: Shelf[Golden]
     techniques: Shelf[Technique]
     tools: Shelf[Tool]
+    runtimes: Shelf[Runtime]
 
     @classmethod
     def of(cls, workspace: Path) -> Self:
@@ -97,6 +99,7 @@ class Catalog:
             Shelf("golden", Golden, workspace),
             Shelf("technique", Technique, workspace),
             Shelf("tool", Tool, workspace),
+            Shelf("runtime", Runtime, workspace),
         )
 
     def with_pinned(self, pinned: Pinned) -> Self:
@@ -108,7 +111,8 @@ class Catalog:
         )
 
     def own_files(self) -> list[Path]:
-        return [*self.goldens.own_files(), *self.techniques.own_files(), *self.tools.own_files()]
+        shelves = (self.goldens, self.techniques, self.tools, self.runtimes)
+        return [path for shelf in shelves for path in shelf.own_files()]
 
     def candidates(self, runtime: str, family: str | None = None) -> list[Tool]:
         """The tools that supply a runtime, module, library or program of this name."""

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from reconciler import events, files, fixity
 from reconciler.catalog.goldens import Golden
 from reconciler.catalog.plugins import PluginManifest
+from reconciler.catalog.runtimes import Runtime
 from reconciler.catalog.techniques import Technique
 from reconciler.catalog.tools import USUAL_INSTALLS, Tool
 from reconciler.deadline import Deadline
@@ -28,6 +29,7 @@ SCHEMAS: dict[str, type[Model]] = {
     "golden": Golden,
     "technique": Technique,
     "tool": Tool,
+    "runtime": Runtime,
     "plugin": PluginManifest,
 }
 

@@ -1,0 +1,1 @@
+"""Finding out what a work is and what it needs, without ever running it."""

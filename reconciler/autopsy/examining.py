@@ -1,0 +1,156 @@
+"""The autopsy, from first to last."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from reconciler.autopsy import gathering, orienting, prescribing, scope, specimens
+from reconciler.autopsy.adviser import Adviser
+from reconciler.autopsy.consulting import Consultation
+from reconciler.autopsy.dispatch import Dispatcher, Examined
+from reconciler.autopsy.orienting import Orientation
+from reconciler.autopsy.prescribing import Need
+from reconciler.autopsy.scope import Claim
+from reconciler.autopsy.specimens import Specimen
+from reconciler.autopsy.verdict import Boot, Question, Subtree, Unknown, Verdict
+from reconciler.catalog.shelves import Catalog
+from reconciler.manifest.answers import Answers
+
+FINDINGS_IN_MEMORY = 250_000
+LEAST_SHARE, GREATEST_SHARE = 16, 2_000
+NO_ANSWERS = Answers()
+
+
+def examine(
+    root: Path,
+    catalog: Catalog,
+    answers: Answers = NO_ANSWERS,
+    model: Adviser | None = None,
+    original: Path | None = None,
+) -> Verdict:
+    """`root` is an unpacked folder or one file, and `original` is what it was unpacked from."""
+    return _Autopsy(root, original or root, catalog, answers, model).verdict()
+
+
+class _Autopsy:
+    def __init__(self, root: Path, original: Path, catalog: Catalog, answers: Answers, model: Adviser | None) -> None:
+        self._root, self._original, self._catalog, self._answers = root, original, catalog, answers
+        self._trace: list[str] = []
+        self._dispatcher = Dispatcher(catalog, self._trace)
+        self._model = Consultation(model, self._trace)
+        self._specimens = specimens.survey(root, self._trace)
+        self._claims = scope.claims(self._specimens, self._dispatcher.runtimes, answers)
+        unclaimed = max(1, len(self._specimens) - len(self._claims))
+        self._share = min(max(FINDINGS_IN_MEMORY // unclaimed, LEAST_SHARE), GREATEST_SHARE)
+        self._examined: dict[str, Examined] = {}
+
+    def verdict(self) -> Verdict:
+        catalog, trace = self._catalog, self._trace
+        orientation, anchors = self._orient()
+        self._claims = {path: claim for path, claim in self._claims.items() if path not in anchors}
+        kept = list(self._judge_doubtful(anchors))
+        subtrees = [*scope.collapsed(self._specimens, self._claims), *kept]
+
+        members, start = self._visible(), orientation.start
+        starters = [start] if start else orientation.tied or list(filter(orienting.is_installer, members))
+        # A system that boots by itself uses nothing of a golden's, and takes no helper.
+        in_use = [start] if start and orientation.boots else members
+        needs = prescribing.needs(in_use, () if orientation.boots else subtrees, start, catalog)
+        unknown, guessed = self._fall_back(members, needs)
+        base = prescribing.base(starters, needs + guessed, orientation.by, catalog)
+        helpers = prescribing.helpers(needs + guessed, in_use, base, catalog)
+        endpoints = tuple(gathering.endpoints(members, [each.runtime for each in needs], trace))
+
+        questions = [*orienting.preflight(members, self._answers), *orientation.questions()]
+        if base is None:
+            questions.append(Question(about="base", text="No one golden is known to suit the work. Set base."))
+        if kept:
+            text = "Are these folders part of the work? List each in artwork.answers.work or not_work."
+            questions.append(Question(about="scope", text=text, choices=tuple(each.path for each in kept)))
+        return Verdict(
+            members=tuple(map(gathering.member, members)),
+            subtrees=tuple(subtrees),
+            findings=gathering.findings(members, trace),
+            unknown=tuple(unknown),
+            kind=prescribing.kind(starters, orientation.by),
+            entry=orientation.entry(),
+            boot=self._boot(orientation),
+            runtimes=tuple(each.found(base) for each in needs + guessed),
+            endpoints=endpoints,
+            base=base,
+            helpers=tuple(helpers),
+            techniques=tuple(prescribing.techniques(needs + guessed, helpers, endpoints, base, catalog)),
+            questions=tuple(questions),
+            trace=tuple(dict.fromkeys(trace)),
+        )
+
+    def _visible(self) -> list[Examined]:
+        """What is collapsed is never read."""
+        visible = [each for each in self._specimens if each.path not in self._claims]
+        for specimen in visible:
+            if specimen.path not in self._examined:
+                self._examined[specimen.path] = self._dispatcher.examine(specimen, self._share)
+        return [self._examined[each.path] for each in visible]
+
+    def _orient(self) -> tuple[Orientation, set[str]]:
+        """Where the work starts, and the members that no collapse may hide."""
+        members = self._visible()
+        ruled = self._bootable_original() or orienting.orient(members, self._answers)
+        possible = ruled.tied or [each for each in members if _is_unknown(each) and orienting.can_be_entry(each)]
+        choices = {} if ruled.start else {each.path: each for each in possible}
+        carried = [each for each in self._specimens if (claim := self._claims.get(each.path)) and claim.by == "rule"]
+        judged = self._model.orient(members, carried, list(choices))
+        if judged.entry:
+            ruled = Orientation(choices[judged.entry], "model", (judged.reason,))
+        return ruled, {*judged.work, *(each.path for each in ([ruled.start] if ruled.start else ruled.tied))}
+
+    def _bootable_original(self) -> Orientation | None:
+        if self._original == self._root or not self._original.is_file():
+            return None
+        # Only the marks of a carrier matter here, and the members have been read already.
+        image = self._dispatcher.glance(specimens.lone(self._original, self._original.name, self._trace), "carrier")
+        why = [f"{image.path}: {match.why}" for match in image.matches if match.sign.role == "boot"]
+        return Orientation(image, evidence=tuple(why)) if why else None
+
+    def _boot(self, orientation: Orientation) -> Boot | None:
+        if not (image := orientation.start) or not orientation.boots:
+            return None
+        file, source = Path(image.specimen.file), self._original
+        inside = file.relative_to(source).as_posix() if file.is_relative_to(source) else None
+        return Boot(
+            carrier=orienting.carrier_of(image),
+            member=None if file == source else image.path,
+            in_source="" if file == source else inside,
+            by=orientation.by,
+            evidence=orientation.evidence,
+        )
+
+    def _judge_doubtful(self, anchors: set[str]) -> Iterator[Subtree]:
+        """Claims those that the model is sure of, and gives the rest, which are kept."""
+        unclaimed = (each for each in self._specimens if each.path not in self._claims)
+        for folder, files in scope.doubtful(unclaimed, self._answers).items():
+            if anchors.isdisjoint(each.path for each in files) and (why := self._model.why_not_work(folder, files)):
+                self._claims |= dict.fromkeys((each.path for each in files), Claim(folder, "model", why))
+            else:
+                doubt = Claim(folder, "rule", f"{folder}: named as a third party's folder often is, but kept")
+                yield scope.node(doubt, files, is_collapsed=False)
+
+    def _fall_back(self, members: Sequence[Examined], known: Sequence[Need]) -> tuple[list[Unknown], list[Need]]:
+        """What nothing knows, and any further runtimes that the model sees in it."""
+        groups = defaultdict[str, list[Specimen]](list)
+        for member in filter(_is_unknown, members):
+            groups[member.specimen.extension].append(member.specimen)
+        unknown, guessed = [], {}
+        for extension, files in sorted(groups.items(), key=lambda group: -sum(each.size for each in group[1])):
+            group = Unknown(extension=extension, count=len(files), evidence=tuple(each.path for each in files[:3]))
+            if answer := self._model.identify(files[0], self._catalog.runtimes.ids()):
+                id, description = answer
+                group = group.model_copy(update={"by": "model", "description": description})
+                if id and all(each.runtime.id != id for each in known):
+                    guessed[id] = Need(self._catalog.runtimes.get(id), (f"{files[0].path}: {description}",), "model")
+            unknown.append(group)
+        return unknown, list(guessed.values())
+
+
+def _is_unknown(member: Examined) -> bool:
+    return bool(member.specimen.size) and not member.matches and not member.said("format")

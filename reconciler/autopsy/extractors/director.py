@@ -1,0 +1,125 @@
+"""Director movies and casts: plain, protected, compressed for Shockwave, or inside a projector."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reconciler.autopsy.cursor import Cursor, Malformed, inflate
+from reconciler.autopsy.extractors.registry import Extracted, Part, Signal, extractor
+from reconciler.autopsy.patterns import Pattern, decoded
+from reconciler.autopsy.specimens import Specimen
+from reconciler.document.fields import MIB
+
+ORDERS = {b"RIFX": ">", b"XFIR": "<"}
+FORMS = {"MV93": "Director movie", "MC95": "Director cast", "FGDM": "Shockwave movie", "FGDC": "Shockwave cast"}
+EMBEDDED = Pattern(r"(?s)RIFX....(?:MV93|MC95|FGDM|FGDC)|XFIR....(?:39VM|59CM|MDGF|CDGF)")
+PROJECTORS = {tag[::way] for tag in (b"PJ93", b"PJ95", b"PJ97", b"PJ00", b"PJ01") for way in (1, -1)}
+WITH_TEXT = {"Lnam", "Lscr", "STXT", "CASt", "XTRl", "MCsL"}
+INITIAL_LOAD = 2
+MAX_CHUNKS = 200_000
+XTRA = Pattern(r"(?i)[\w ]+\.x(?:16|32)")
+
+Chunks = Iterator[tuple[str, bytes]]
+"""Each chunk's tag, with its bytes if they hold text."""
+
+
+def _knows(specimen: Specimen, head: bytes) -> bool:
+    return EMBEDDED.occurs_in(head[:12]) or _is_projector(specimen, head)
+
+
+def _is_projector(specimen: Specimen, head: bytes) -> bool:
+    if not head.startswith(b"MZ"):
+        return head[:4] in PROJECTORS
+    return specimen.read(int.from_bytes(specimen.read(specimen.size - 4, 4), "little"), 4) in PROJECTORS
+
+
+@extractor("director", _knows)
+def extract(specimen: Specimen) -> Extracted:
+    if not _is_projector(specimen, specimen.read(0, 4)):
+        yield from _movie(specimen, 0)
+        return
+    yield Signal("element", "container", "Director projector")
+    for start in range(0, specimen.size, MIB):
+        for at, _ in EMBEDDED.places(specimen.read(start, MIB + 11)):
+            try:
+                yield from _movie(specimen, start + at)
+            except Malformed as error:  # the player's own code has these tags in it too
+                yield Signal("property", "container", f"no readable movie at byte {start + at}: {error}")
+
+
+def _movie(specimen: Specimen, start: int) -> Extracted:
+    head = specimen.read(start, 12)
+    if not EMBEDDED.occurs_in(head):
+        raise Malformed("it holds no Director movie")
+    order = ORDERS[head[:4]]
+    form = _tag(Cursor(head, order, at=8))
+    yield Signal("format", "container", FORMS[form])
+    tags = Counter[str]()
+    for tag, data in (_compressed if form.startswith("FG") else _mapped)(specimen, start, order):
+        tags[tag] += 1
+        if tag == "Lnam":
+            names = _names(data)
+            yield from (Signal("name", "code", decoded(name), "Lingo") for name in names)
+            yield Part("Lingo names", b"\0\0".join(names))
+        else:
+            yield Part(f"{tag} chunk", data)
+        if tag == "XTRl":
+            yield from (Signal("library", "code", name.strip().lower(), "Xtras") for name in XTRA.texts(data))
+    yield Signal("property", "code", f"{tags['Lscr']} Lingo scripts, {tags['CASt']} cast members")
+
+
+def _mapped(specimen: Specimen, start: int, order: str) -> Chunks:
+    map_at = Cursor(specimen.read(start + 24, 4), order).number("I")
+    # In a projector, offsets may start at the file or at the movie.
+    origin = 0 if specimen.read(map_at, 4) in (b"mmap", b"pamm") else start
+    header = Cursor(specimen.read(origin + map_at, 20), order)
+    tag, (skip, width, count) = _tag(header), header.unpack("4xHH4xI")
+    if tag != "mmap" or width < 12 or count > MAX_CHUNKS:
+        raise Malformed("its memory map is damaged")
+    table = specimen.read(origin + map_at + 8 + skip, width * count)
+    for index in range(count):
+        entry = Cursor(table, order, index * width)
+        tag, (size, at) = _tag(entry), entry.unpack("II")
+        if tag in WITH_TEXT:
+            yield tag, specimen.read(origin + at + 8, size)
+
+
+def _compressed(specimen: Specimen, start: int, order: str) -> Chunks:
+    cursor, sections = Cursor(specimen.read(start, 4 * MIB), order, at=12), {}
+    for expected in ("Fver", "Fcdr", "ABMP", "FGEI"):
+        if _tag(cursor) != expected:
+            raise Malformed(f"it has no {expected} section")
+        size = _number(cursor)
+        sections[expected] = cursor.take(0 if expected == "FGEI" else size)
+    body, packed = start + cursor.at, Cursor(sections["ABMP"])
+    _number(packed), _number(packed)
+    table, chunks = Cursor(inflate(packed.take(packed.left)), order), {}
+    if (count := [_number(table) for _ in range(3)][2]) > MAX_CHUNKS:
+        raise Malformed("its map is damaged")
+    for _ in range(count):
+        id, at, size, full_size, _codec = (_number(table) for _ in range(5))
+        chunks[id] = (_tag(table), at, size, full_size)
+    if INITIAL_LOAD not in chunks:
+        raise Malformed("it has no initial load segment")
+    initial = Cursor(inflate(specimen.read(body, chunks.pop(INITIAL_LOAD)[2])))
+    while initial.left and (chunk := chunks.pop(_number(initial), None)):
+        data = initial.take(chunk[2])
+        if chunk[0] in WITH_TEXT:
+            yield chunk[0], data
+    for tag, at, size, full_size in chunks.values():
+        if tag in WITH_TEXT and (data := specimen.read(body + at, size)):
+            yield tag, data if size == full_size else inflate(data)
+
+
+def _names(chunk: bytes) -> list[bytes]:
+    at, count = Cursor(chunk).unpack("16xHH")
+    cursor = Cursor(chunk, at=at)
+    return [cursor.counted() for _ in range(count)]
+
+
+def _tag(cursor: Cursor) -> str:
+    """A tag is stored as a number, so it reads backwards in a Windows file."""
+    return cursor.number("I").to_bytes(4).decode("latin-1")
+
+
+def _number(cursor: Cursor) -> int:
+    return sum(digit << 7 * place for place, digit in enumerate(reversed(cursor.septets())))

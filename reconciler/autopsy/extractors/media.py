@@ -1,0 +1,101 @@
+"""Pictures, sound and video: their formats, codecs and links to other files."""
+
+import warnings
+
+from PIL import Image
+from tinytag import TinyTag
+
+from reconciler.autopsy.cursor import Cursor, inflate, through_library
+from reconciler.autopsy.extractors.registry import Extracted, Part, Signal, extractor
+from reconciler.autopsy.patterns import Pattern, decoded
+from reconciler.autopsy.specimens import Specimen
+from reconciler.document.fields import KIB
+
+PICTURES = {
+    b"\x89PNG": "PNG",
+    b"\xff\xd8\xff": "JPEG",
+    b"GIF8": "GIF",
+    b"II*\0": "TIFF",
+    b"MM\0*": "TIFF",
+    b"8BPS": "PSD",
+}
+SOUNDS = {".wav", ".aif", ".aiff", ".mp3", ".ogg", ".flac", ".wma"}
+OTHERS = {
+    b"MThd": "MIDI",
+    b".RMF": "RealMedia",
+    b".ra\xfd": "RealAudio",
+    b"\0\0\1\xba": "MPEG video",
+    b"FLV\1": "Flash video",
+    b"\x30\x26\xb2\x75": "Windows Media",
+    b"\x1a\x45\xdf\xa3": "Matroska",
+    b"%PDF": "PDF",
+    b"OTTO": "OpenType font",
+    b"\0\1\0\0\0": "TrueType font",
+}
+FIRST_ATOMS = (b"ftyp", b"moov", b"mdat", b"wide", b"pnot", b"free", b"skip")
+CONTAINERS = {b"moov", b"trak", b"mdia", b"minf", b"stbl", b"dinf", b"rmra", b"rmda", b"cmov"}
+MAX_ATOMS, MAX_DEPTH = 10_000, 8
+AVI_CODEC = Pattern(r"(?s)strh....vids([ -~]{4})")
+
+
+@extractor("picture", lambda specimen, head: head.startswith(tuple(PICTURES)) or specimen.extension == ".bmp")
+def extract_picture(specimen: Specimen) -> Extracted:
+    with through_library(), warnings.catch_warnings(action="ignore"):
+        with Image.open(specimen.file, formats=[*PICTURES.values(), "BMP"]) as picture:
+            kind, (width, height), mode = picture.format, picture.size, picture.mode
+    yield Signal("format", "media", f"{kind} picture")
+    yield Signal("property", "media", f"picture {width}x{height} {mode}")
+
+
+@extractor("sound", lambda specimen, head: specimen.extension in SOUNDS)
+def extract_sound(specimen: Specimen) -> Extracted:
+    with through_library():
+        sound = TinyTag.get(specimen.file, tags=False)
+    if sound.samplerate:
+        yield Signal("format", "media", f"{specimen.extension[1:].upper()} sound")
+        yield Signal("property", "media", f"sound at {sound.samplerate} Hz in {sound.channels} channels")
+
+
+@extractor("media", lambda specimen, head: head.startswith(tuple(OTHERS)) or head[8:12] == b"AVI ")
+def extract_other(specimen: Specimen) -> Extracted:
+    head = specimen.read(0, 16 * KIB)
+    yield from (Signal("format", "media", name) for magic, name in OTHERS.items() if head.startswith(magic))
+    if head[8:12] == b"AVI ":
+        yield Signal("format", "media", "AVI video")
+        yield from (Signal("codec", "media", codec) for codec in AVI_CODEC.texts(head))
+
+
+@extractor("quicktime", lambda specimen, head: head[4:8] in FIRST_ATOMS and (head[0] == 0 or head[4:8] == b"mdat"))
+def extract_movie(specimen: Specimen) -> Extracted:
+    head = specimen.read(4, 8)
+    is_mpeg4 = head.startswith(b"ftyp") and not head.endswith(b"qt  ")
+    yield Signal("format", "media", "MPEG-4 movie" if is_mpeg4 else "QuickTime movie")
+    at = 0
+    for _ in range(MAX_ATOMS):
+        if at + 8 > specimen.size:
+            return
+        header = Cursor(specimen.read(at, 16))
+        size, kind = header.unpack("I4s")
+        size = header.number("Q") if size == 1 else size or specimen.size - at
+        if kind == b"moov":
+            yield from _atoms(specimen.read(at + header.at, size - header.at), 0)
+            return
+        at += max(size, 8)
+
+
+def _atoms(data: bytes, depth: int) -> Extracted:
+    cursor = Cursor(data)
+    while cursor.left >= 8 and depth < MAX_DEPTH:
+        size, kind = cursor.unpack("I4s")
+        body = cursor.take(size - 8)
+        if kind in CONTAINERS:
+            yield from _atoms(body, depth + 1)
+        elif kind == b"cmvd":
+            yield Part("movie header", header := inflate(body[4:]))
+            yield from _atoms(header, depth + 1)
+        elif kind == b"stsd":
+            yield Signal("codec", "media", decoded(body[12:16]))
+        elif kind == b"hdlr" and body[4:8] != b"dhlr":
+            yield Signal("element", "media", f"track {decoded(body[8:12])}")
+        elif kind == b"rdrf" and body[4:8] == b"url ":
+            yield Signal("reference", "media", decoded(body[12:]))

@@ -1,0 +1,123 @@
+"""The files to examine, each with what its AppleDouble companion says. Links are never followed."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from reconciler.autopsy.cursor import MAX_PART, Cursor, Malformed
+from reconciler.catalog.runtimes import HEAD
+from reconciler.errors import InvalidInput
+
+APPLE_DOUBLE = b"\0\5\x16\7"
+RESOURCE_FORK, FINDER_INFO = 2, 9
+
+
+@dataclass(frozen=True)
+class Specimen:
+    path: str
+    file: str
+    size: int
+    mac_type: str | None = None
+    mac_creator: str | None = None
+    fork_at: int = 0
+    fork_size: int = 0
+
+    @cached_property
+    def name(self) -> str:
+        """In lower case."""
+        return self.path.rpartition("/")[2].lower()
+
+    @cached_property
+    def extension(self) -> str:
+        return self.name[self.name.rindex(".") :] if "." in self.name[1:] else ""
+
+    def read(self, at: int = 0, size: int = MAX_PART) -> bytes:
+        return _read(self.file, at, min(size, self.size - at))
+
+    def fork(self) -> bytes:
+        return _read(_companion(self.file), self.fork_at, self.fork_size)
+
+
+def legible(path: str) -> str:
+    """A name whose bytes are not UTF-8, in a form that JSON can hold."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def survey(root: Path, trace: list[str]) -> list[Specimen]:
+    """Every regular file under `root`, or `root` itself, in the order of their paths."""
+    try:
+        found = list(_walk(root, trace)) if root.is_dir() else [lone(root, root.name, trace)]
+    except OSError as error:
+        raise InvalidInput(f"{root}: {error.strerror}; check the path and its permissions") from None
+    return sorted(found, key=lambda each: each.path)
+
+
+def lone(file: Path, path: str, trace: list[str]) -> Specimen:
+    size = file.stat().st_size
+    if not file.is_file():
+        raise InvalidInput(f"{file}: is not a regular file; name a file of the work, or its folder")
+    specimen, companion = Specimen(legible(path), str(file), size), Path(_companion(str(file)))
+    has_companion = os.path.isfile(companion) and not companion.is_symlink()  # noqa: PTH113
+    return (has_companion and _with_mac_data(specimen, trace)) or specimen
+
+
+def _walk(root: Path, trace: list[str]) -> Iterator[Specimen]:
+    folders = [(str(root), "")]
+    while folders:
+        folder, prefix = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda each: each.name)
+            sizes = {each.name: each.stat().st_size for each in entries if each.is_file(follow_symlinks=False)}
+        except OSError as error:
+            if not prefix:
+                raise
+            trace.append(f"{prefix}: not read: {error.strerror}")
+            continue
+        files = {}
+        for entry in entries:
+            path = prefix + legible(entry.name)
+            if entry.name in sizes:
+                files[entry.name] = Specimen(path, entry.path, sizes[entry.name])
+            elif entry.is_dir(follow_symlinks=False):
+                folders.append((entry.path, f"{path}/"))
+            else:
+                trace.append(f"{path}: not read: it is a link or a special file")
+        for name in [name for name in files if f"._{name}" in files]:
+            if name in files and (paired := _with_mac_data(files[name], trace)):
+                files[name] = paired
+                del files[f"._{name}"]
+        yield from files.values()
+
+
+def _with_mac_data(specimen: Specimen, trace: list[str]) -> Specimen | None:
+    try:
+        head = _read(_companion(specimen.file), 0, HEAD)
+        if not head.startswith(APPLE_DOUBLE):
+            return None
+        table = Cursor(head, at=24)
+        entries = {id: place for id, *place in (table.unpack("III") for _ in range(table.number("H")))}
+        codes = _read(_companion(specimen.file), entries[FINDER_INFO][0], 8) if FINDER_INFO in entries else b""
+    except (Malformed, OSError) as error:
+        trace.append(f"{specimen.path}: its AppleDouble file was not read: {error}")
+        return None
+    kind, creator = (code.strip(b"\0").decode("mac-roman") or None for code in (codes[:4], codes[4:]))
+    at, size = entries.get(RESOURCE_FORK, (0, 0))
+    return replace(specimen, mac_type=kind, mac_creator=creator, fork_at=at, fork_size=size)
+
+
+def _companion(file: str) -> str:
+    folder, slash, name = file.rpartition("/")
+    return f"{folder}{slash}._{name}"
+
+
+def _read(file: str, at: int, size: int) -> bytes:
+    if size <= 0 or at < 0:
+        return b""
+    descriptor = os.open(file, os.O_RDONLY)
+    try:
+        return os.pread(descriptor, min(size, MAX_PART), at)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,137 @@
+"""What an autopsy found. Paths start at the examined folder, and all text may come from the artwork."""
+
+from typing import Literal
+
+from reconciler.document.fields import Value
+
+Authority = Literal["rule", "person", "model"]
+Layer = Literal["container", "code", "media", "network"]
+
+
+class Decided(Value):
+    by: Authority = "rule"
+    evidence: tuple[str, ...]
+
+
+class Member(Value):
+    path: str
+    size: int
+    format: str | None = None
+    runtimes: tuple[str, ...] = ()
+    mac_type: str | None = None
+    mac_creator: str | None = None
+    resource_fork: int = 0
+
+
+class Finding(Value):
+    """A plain fact, told once however many members show it."""
+
+    kind: str
+    layer: Layer
+    summary: str
+    evidence: tuple[str, ...]
+    count: int = 1
+    """How many members show it. The evidence names the first few."""
+
+
+class Subtree(Decided):
+    """A part of the bundle that may be carried by the work, and not be the work."""
+
+    path: str
+    collapsed: bool
+    """If so, it stands for members that are not listed. They still reach the guest."""
+    runtime: str | None = None
+    files: int
+    size: int
+
+
+class Kind(Decided):
+    name: str
+
+
+class EntryPoint(Decided):
+    path: str
+    is_program: bool
+    """If not, it is a document that some other program opens."""
+    title: str | None = None
+
+
+class Boot(Decided):
+    """The work starts from a carrier of its own, and has no entry point."""
+
+    carrier: Literal["cdrom", "floppy", "disk"]
+    member: str | None
+    """None: the source itself."""
+    in_source: str | None
+    """Its path from the source: empty for the source itself, None where it is packed inside."""
+
+
+class RuntimeFound(Decided):
+    id: str
+    name: str
+    look_for: tuple[str, ...] = ()
+    recipe: tuple[str, ...] = ()
+    fidelity: tuple[str, ...] = ()
+
+
+class Unknown(Decided):
+    """Members of one extension that no runtime and no extractor knows."""
+
+    extension: str
+    count: int
+    description: str | None = None
+
+
+class Endpoint(Decided):
+    """With no host, it is a piece of an address that the work puts together as it runs."""
+
+    host: str | None = None
+    port: int | None = None
+    transport: str | None = None
+    """A URL's scheme. None where only a name or an address was seen."""
+    url: str | None = None
+    fragment: str | None = None
+    runtime: str | None = None
+    """The runtime that makes this call by itself."""
+
+
+class Base(Decided):
+    id: str
+    family: str
+
+
+class Helper(Decided):
+    runtime: str
+    tool: str | None
+    """None where the tools library has nothing that supplies it."""
+
+
+class Suggestion(Decided):
+    technique: str
+    values: dict[str, str | int] = {}
+    missing: tuple[str, ...] = ()
+    """Parameters that only a person can give."""
+
+
+class Question(Value):
+    about: Literal["installer", "entry", "base", "scope"]
+    text: str
+    choices: tuple[str, ...] = ()
+
+
+class Verdict(Value):
+    format: Literal[1] = 1
+    members: tuple[Member, ...] = ()
+    subtrees: tuple[Subtree, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    unknown: tuple[Unknown, ...] = ()
+    kind: Kind | None = None
+    entry: EntryPoint | None = None
+    boot: Boot | None = None
+    runtimes: tuple[RuntimeFound, ...] = ()
+    endpoints: tuple[Endpoint, ...] = ()
+    base: Base | None = None
+    helpers: tuple[Helper, ...] = ()
+    techniques: tuple[Suggestion, ...] = ()
+    questions: tuple[Question, ...] = ()
+    trace: tuple[str, ...] = ()
