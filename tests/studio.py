@@ -89,7 +89,11 @@ class Studio:
 
 def kinds(report, ignore=("start-gateway",)):
     """The actions of a report, without the housekeeping that depends on what went before."""
-    return [action["kind"] for action in report["actions"] if action["kind"] not in ("prune", "save-point", *ignore)]
+    return [
+        action["kind"]
+        for action in report["actions"]
+        if action["kind"] not in ("prune", "autopsy", "save-point", *ignore)
+    ]
 
 
 def steps(*listed, phase="prepare"):

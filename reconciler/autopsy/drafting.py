@@ -69,12 +69,11 @@ def _source(verdict: Verdict, golden: Golden, source: str, encoding: str | None)
 
 def _boot(boot: Boot, source: str) -> Iterator[str]:
     yield from _reason(boot)
-    if boot.in_source is None:
-        yield from _comment(f"TO DO: take {boot.member} out of {source}, and give its path here.")
     file = posixpath.join(source, boot.in_source) if boot.in_source else source
-    lines = ["media:", f"  - file: {'TO DO' if boot.in_source is None else _scalar(file)}"]
-    lines += [f"    as: {boot.carrier}", "    boot: true"]
-    yield from (f"# {line}" if boot.in_source is None else line for line in lines)
+    yield from ("media:", f"  - file: {_scalar(file)}")
+    if boot.in_source is None and boot.member:
+        yield f"    member: {_scalar(boot.member)}"
+    yield from (f"    as: {boot.carrier}", "    boot: true")
 
 
 def _launches(verdict: Verdict, golden: Golden) -> bool:

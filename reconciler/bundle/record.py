@@ -32,7 +32,7 @@ class Input(Value):
 
 
 class Event(Value):
-    type: Literal["ingestion", "creation", "validation", "appraisal", "information package creation"]
+    type: Literal["ingestion", "unpacking", "creation", "validation", "appraisal", "information package creation"]
     """From the Library of Congress's vocabulary for PREMIS."""
     time: datetime
     by: str

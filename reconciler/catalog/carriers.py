@@ -23,10 +23,17 @@ class Carrier(Model):
     file: ExistingFile = Field(description="A raw image. It is never written to.")
     kind: Kind = Field(alias="as")
 
+    @property
+    def is_cue_sheet(self) -> bool:
+        return self.file.suffix.lower() == ".cue"
+
+    def _is_opened_first(self) -> bool:
+        return False
+
     @model_validator(mode="after")
     def _is_a_raw_image(self, info: ValidationInfo) -> Self:
         """QEMU would take any of these for a raw disk, and show the guest nonsense."""
-        if not info.context:
+        if not info.context or self._is_opened_first():
             return self
         try:
             with self.file.open("rb") as image:
@@ -35,8 +42,8 @@ class Carrier(Model):
             raise ValueError(f"cannot read {self.file}: {error.strerror}; check its permissions") from None
         if not start:
             raise ValueError(f"names {self.file.name}, which is empty; image the carrier again")
-        if self.file.suffix.lower() == ".cue":
-            raise ValueError("names a cue sheet; convert its data track to an ISO image, with bchunk for one")
+        if self.is_cue_sheet:
+            raise ValueError("names a cue sheet, which only artwork.media takes, `as: cdrom`; name an ISO image")
         for magic, container in CONTAINERS.items():
             if start.startswith(magic):
                 raise ValueError(f"names a {container} file; make a raw copy with `qemu-img convert -O raw`")

@@ -10,7 +10,7 @@ import os
 import sys
 from itertools import takewhile
 
-from reconciler.cli import archive, artworks, bundles, catalogs, hands, network, upkeep, watch  # noqa: F401 - they add commands
+from reconciler.cli import archive, artworks, autopsy, bundles, catalogs, hands, network, upkeep, watch  # noqa: F401 - they add commands
 from reconciler.cli.app import app
 from reconciler.cli.terminal import complain
 from reconciler.errors import ReconcileError, explained, problems_of

@@ -35,6 +35,16 @@ def headline(artwork: "ArtworkReport") -> str:
 def findings(artwork: "ArtworkReport") -> Iterator[str]:
     reasons = (reason for reason in artwork.gate.reasons if not reason.startswith("not checked") or artwork.evidence)
     yield from dict.fromkeys([*artwork.problems, *reasons])
+    if traffic := artwork.gate.traffic:
+        differences = {
+            "predicted, and not called": traffic.not_called,
+            "called, and not predicted": traffic.not_predicted,
+        }
+        yield from (
+            f"{what}: {', '.join(hosts[:5])}{', ...' * (len(hosts) > 5)}"
+            for what, hosts in differences.items()
+            if hosts
+        )
     for each in artwork.suggestions:
         helpers = f", with the helper {' or '.join(each.helpers)}" if each.helpers else ""
         yield f"try: {each.technique}{helpers}: {each.because}"

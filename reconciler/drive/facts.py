@@ -31,6 +31,13 @@ class Suggestion(Value):
     helpers: tuple[str, ...] = ()
 
 
+class Prediction(Value):
+    """Where a run's calls and the autopsy's endpoints differ."""
+
+    not_called: tuple[str, ...]
+    not_predicted: tuple[str, ...]
+
+
 class Verdict(Value):
     number: int
     """That of its evidence folder."""
@@ -46,6 +53,7 @@ class Verdict(Value):
     flaky: bool = False
     routine: bool = False
     """Whether it is of a run that had passed before, and has been on show since."""
+    traffic: Prediction | None = None
 
     @property
     def passed(self) -> bool:

@@ -4,21 +4,25 @@ import json
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from reconciler import events, files, fixity
 from reconciler.drive.folder import Drive
 from reconciler.errors import Damaged, Transient
 from reconciler.fixity import Digests, Member, Tree
 
+Shelf = Literal["artwork", "helpers", "unpacked"]
+
 
 @dataclass(frozen=True)
 class Holding:
     """Some files of the user's, and their place on the drive."""
 
-    shelf: Literal["artwork", "helpers"]
+    shelf: Shelf
     tree: Tree
 
     @property
@@ -47,7 +51,7 @@ class Holding:
             members = tuple(Member(*each) for each in json.loads(inventory.read_bytes())["members"])
         except (FileNotFoundError, ValueError, TypeError, KeyError):
             raise Damaged(f"{inventory}: is missing or damaged; restore it from a backup") from None
-        return cls("helpers" if place.startswith("helpers/") else "artwork", Tree(origin, is_folder, members))
+        return cls(cast(Shelf, place.partition("/")[0]), Tree(origin, is_folder, members))
 
     def copy_on(self, drive: Drive) -> Path:
         return drive.path / self.place
@@ -61,10 +65,8 @@ class Holding:
 
 def take_in(drive: Drive, holding: Holding) -> None:
     """Copy with dates, check the copy, and share unchanged files with earlier versions."""
-    target = holding.copy_on(drive)
-    earlier = _earlier_copies(target.parent)
-    tree = holding.tree
-    with files.atomic(target) as copy:
+    earlier, tree = _earlier_copies(holding.copy_on(drive).parent), holding.tree
+    with shelving(drive, holding, tree.path) as copy:
         copy.mkdir()
         for member in tree.members:
             if member.kind == "folder":
@@ -77,7 +79,14 @@ def take_in(drive: Drive, holding: Holding) -> None:
             if member.kind in ("folder", "link") and os.path.lexists(tree.locate(member)):  # a bundle only lists them
                 date = tree.locate(member).lstat().st_mtime_ns
                 os.utime(copy / member.path, ns=(date, date), follow_symlinks=False)
-        inventory = {"format": 1, "from": str(tree.path), "members": tree.members}
+
+
+@contextmanager
+def shelving(drive: Drive, holding: Holding, origin: Path) -> Iterator[Path]:
+    """Yield the name of a folder to make, which becomes the drive's copy."""
+    with files.atomic(target := holding.copy_on(drive)) as copy:
+        yield copy
+        inventory = {"format": 1, "from": str(origin), "members": holding.tree.members}
         files.write_text(target.with_suffix(".json"), json.dumps(inventory))
         if target.exists():  # damaged, but someone's edit may be what damaged it
             aside = target.rename(target.with_name(f"{target.name}-damaged-{secrets.token_hex(2)}"))

@@ -12,6 +12,7 @@ from reconciler.drive.originals import Holding
 from reconciler.engine.changes import Change
 from reconciler.engine.state import Stage
 from reconciler.machine.values import Build, Snapshot
+from reconciler.manifest.acquisition import Examination, Unpacking
 from reconciler.manifest.models import BundleKind
 
 
@@ -69,6 +70,22 @@ class StockHelper(Intake):
 @dataclass(frozen=True)
 class StageMedium(Intake):
     kind = "stage-medium"
+
+
+@dataclass(frozen=True)
+class Unpack(Action):
+    kind = "unpack"
+    job: Unpacking
+
+    @property
+    def subject(self) -> str:
+        return self.job.path.name
+
+
+@dataclass(frozen=True)
+class Examine(Action):
+    kind = "autopsy"
+    job: Examination
 
 
 @dataclass(frozen=True)

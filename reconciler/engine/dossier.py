@@ -30,7 +30,7 @@ class Dossier:
         plugins = {each.folder: f"data/plugins/{each.manifest.id}" for each in want.spec.plugins}
         archives = {path for t in want.spec.treatments for r in t.routes if r.archive for path in r.archive.files}
         for held in (*want.sources.values(), *want.holdings):
-            shelf = "archives" if held.tree.path in archives else "helpers" if held.shelf == "helpers" else "originals"
+            shelf = "archives" if held.tree.path in archives else held.shelf.replace("artwork", "originals")
             self._add(held, plugins.get(held.tree.path) or f"data/{shelf}/{held.tree.digest[:8]}/{held.name}")
         self._fetched = site.drive.path / "work" / "archives"
         if any(route.archive and route.archive.wayback for t in want.spec.treatments for route in t.routes):
@@ -117,7 +117,12 @@ class Dossier:
         ready, entries = self._ready, list(self._site.drive.journal.entries())
         for held in self._want.holdings:
             if entry := next((each for each in entries if each.what.endswith(f" as {held.place}")), None):
-                yield Event(type="ingestion", time=entry.time, by=entry.by, detail=f"Took in {held.name}")
+                yield Event(
+                    type="unpacking" if held.shelf == "unpacked" else "ingestion",
+                    time=entry.time,
+                    by=entry.by,
+                    detail=entry.what,
+                )
         for entry, fact in ((each, said) for each in entries for said in each.facts):
             if isinstance(fact, facts.Gated) and fact.verdict.number == ready.evidence:
                 yield Event(type="validation", time=entry.time, by=entry.by, detail="The work passed its gate")

@@ -1,11 +1,14 @@
 """What the drives add to a manifest while it is loaded."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from reconciler.catalog.shelves import Pinned
 from reconciler.document.reading import Document
 from reconciler.drive.folder import Drive
+from reconciler.engine import acquiring
 from reconciler.home import Home
+from reconciler.manifest.acquisition import Acquisition
 from reconciler.manifest.models import Manifest
 from reconciler.manifest.spec import Spec
 
@@ -18,6 +21,9 @@ class Drives:
     def pinned(self, name: str) -> Pinned:
         applied = None if self.upgrade else Drive.of(self.home, name).applied()
         return applied.pinned if applied else Pinned()
+
+    def acquire(self, manifest: Manifest, has_agent: Callable[[str], bool]) -> Acquisition:
+        return acquiring.acquire(self.home, manifest, has_agent)
 
     def bundled(self, document: Document, manifest: Manifest) -> Spec:
         from reconciler.engine import consignments  # most artworks have no need of it

@@ -10,6 +10,7 @@ from reconciler.drive.folder import Applied
 from reconciler.engine import changes, exhibits
 from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
+from reconciler.engine.drives import Drives
 from reconciler.engine.observe import observe
 from reconciler.engine.planner import Plan, plan
 from reconciler.engine.provenance import provenance_of
@@ -17,6 +18,7 @@ from reconciler.engine.resolve import resolve
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import NotConverged, ReconcileError, Transient, explained
+from reconciler.manifest.loading import Loader
 from reconciler.manifest.spec import Spec
 
 RETRIES = 2
@@ -76,8 +78,8 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
         try:
             pause(0)  # where Ctrl-C reaches this thread
             # An action may have made a hash known, and so may another command before we had the lock.
-            if not want.is_exhibit and (outcome.done or not want.applied.same_as(site.drive.applied())):
-                want = desire(site, spec, upgrade=upgrade)
+            if not want.is_exhibit and (outcome.done or retries or not want.applied.same_as(site.drive.applied())):
+                want = desire(site, _afresh(site, spec, upgrade=upgrade), upgrade=upgrade)
             look = outcome.last = survey(site, want, rebuild=rebuild)
             outcome.changes = outcome.changes or manifest_changes(look)
             if not want.is_exhibit:
@@ -98,6 +100,12 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
                 continue
             outcome.error, outcome.last = error, _look_after(error, site, want)
             return outcome
+
+
+def _afresh(site: Site, spec: Spec, *, upgrade: bool) -> Spec:
+    """The same text, completed from the files and the drive as they are now."""
+    loader = Loader(site.home.digests, Drives(site.home, upgrade), catalogs={spec.catalog.workspace: spec.catalog})
+    return loader.join(spec.document) if spec.acquisition else spec
 
 
 def _begin(site: Site, look: Survey) -> None:
@@ -130,7 +138,7 @@ def _remember(site: Site, look: Survey, *, upgrade: bool) -> None:
     if earlier and earlier.path != applied.path and earlier.path.exists():
         events.emit("warning", site.name, f"it was last applied from {earlier.path}; this manifest takes its place")
     # An upgrade that fails leaves the old pins, and with them the way back to the last good snapshot.
-    if look.plan.obstacles or (upgrade and look.plan.actions):
+    if look.plan.obstacles or look.want.spec.is_pending or (upgrade and look.plan.actions):
         applied = earlier.model_copy(update={"path": applied.path}) if earlier else Applied(path=applied.path)
     if not applied.same_as(earlier):
         site.drive.record(applied, look.want.spec.manifest.about)

@@ -36,7 +36,10 @@ def observe_machine(site: Site) -> Observed:
 
 def observe(site: Site, want: Desired) -> Observed:
     have = observe_machine(site)
-    held = frozenset(holding.place for holding in want.holdings if holding.is_on(site.drive, site.home.digests))
+    # What is unpacked was found whole when the manifest was completed with it.
+    held = frozenset(
+        each.place for each in want.holdings if each.shelf == "unpacked" or each.is_on(site.drive, site.home.digests)
+    )
     return replace(have, held=held, pulse=_pulse(site, want, have))
 
 

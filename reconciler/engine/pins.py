@@ -48,7 +48,10 @@ class Pins:
             tools=earlier.tools | {t.id: t for t in spec.helpers if t.recipe and catalog.tools.is_built_in(t.id)},
         )
         relative = partial(os.path.relpath, start=spec.path.parent.resolve())
-        manifest = spec.manifest.model_dump(mode="json", exclude_none=True, context={"write": relative})
+        written = spec.acquisition.written if spec.acquisition else spec.manifest
+        manifest = written.model_copy(update={"base": spec.manifest.base}).model_dump(
+            mode="json", exclude_none=True, context={"write": relative}
+        )
         return Applied(path=spec.path, manifest=manifest, pinned=pinned, built=self._built)
 
 

@@ -4,7 +4,7 @@ The whole list is what `plan` shows. `apply` runs only the first action, and the
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reconciler.catalog.goldens import Golden
 from reconciler.drive.facts import Ready, Verdict
@@ -40,6 +40,9 @@ class Plan:
 
 
 def plan(want: Desired, have: Observed) -> Plan:
+    if want.spec.is_pending and not have.ledger.suspension:
+        *first, last = (action for rule in (stock_the_drive, look_inside) for action in rule(want, have, Route(None)))
+        return Plan((*first, replace(last, reason=f"{last.reason}; the rest of the plan is known after that")))
     if found := tuple(obstacles(want, have)):
         return Plan(obstacles=found)
     if have.machine and have.machine.power in ("paused", "saved") and not have.position.prescription:
@@ -105,6 +108,15 @@ def stock_the_drive(want: Desired, have: Observed, route: Route) -> Iterator[Act
         if holding.place not in have.held:
             kind = actions.StockHelper if holding.shelf == "helpers" else actions.Intake
             yield kind(holding, reason="the drive has no whole copy of these contents")
+
+
+def look_inside(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if acquisition := want.spec.acquisition:
+        yield from (
+            actions.Unpack(job, reason="the drive has no whole copy of its contents") for job in acquisition.to_unpack
+        )
+        if acquisition.examination:
+            yield actions.Examine(acquisition.examination, reason="the drive has no verdict on this source")
 
 
 def make_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
@@ -262,6 +274,7 @@ def power_off(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
 RULES = (
     build_from_recipes,
     stock_the_drive,
+    look_inside,
     make_discs,
     connect,
     go_to_the_start,

@@ -16,6 +16,7 @@ from reconciler.drive import names
 from reconciler.drive.cd import Cd
 from reconciler.drive.folder import Applied, Drive
 from reconciler.drive.originals import Holding
+from reconciler.engine.acquiring import read_tree
 from reconciler.engine.outfit import Outfit
 from reconciler.engine.pins import Pins, lost
 from reconciler.engine.state import UNKNOWN, Command, Desired, Stage
@@ -31,8 +32,12 @@ from reconciler.steps.task import Cargo, Task
 
 def resolve(spec: Spec, home: Home, earlier: Applied | None, known: Mapping[Path, Holding] | None = None) -> Desired:
     """`earlier` has the pins to keep to. A source that is `known` is not read."""
+    sources = dict(known or {})
+    if acquisition := spec.acquisition:
+        sources |= {path: Holding("artwork", tree) for path, tree in acquisition.received.items()}
+        sources |= {path: Holding("unpacked", tree) for path, tree in acquisition.unpacked.items()}
     try:
-        return Resolution(spec, home, Pins(spec, earlier), dict(known or {})).desired()
+        return Resolution(spec, home, Pins(spec, earlier), sources).desired()
     except InvalidInput as error:
         raise InvalidInput(*(f"{spec.document.place_naming(each)}: {each}" for each in error.problems)) from None
 
@@ -64,6 +69,7 @@ class Resolution:
         match = spec.manifest.gate and spec.manifest.gate.screen.matches
         frames = [self._hold(match.frame)] if match else []
         on_cd = [holding for _, holding in (cd.contents if cd else ())]
+        received = [self._hold(path) for path in (spec.acquisition.received if spec.acquisition else ())]
         return Desired(
             spec=spec,
             applied=self._pins.applied(),
@@ -76,7 +82,7 @@ class Resolution:
             perform=perform,
             diagnose=diagnose,
             cd=cd,
-            holdings=_distinct([*on_cd, *carriers, *wiring.holdings, *frames]),
+            holdings=_distinct([*received, *on_cd, *carriers, *wiring.holdings, *frames]),
             gateway=wiring.config(cd, blueprint) if blueprint.needs_gateway else None,
             carriers=_distinct(carriers),
             final_discs=_final_discs(blueprint.slots, tasks),
@@ -145,13 +151,13 @@ class Resolution:
         contents |= {task.cargo.folder: task.cargo.holding for task in tasks if task.cargo}
         refused = [
             f"{holding.tree.locate(Member(path, 'file', ''))}: cannot go into {self._spec.golden.id}: {why}; "
-            "rename it in a copy of the work, or deliver it inside an archive"
+            "rename it in a copy of the work, or deliver it inside an archive, with `artwork.unpack: false`"
             for holding in contents.values()
             for path, why in names.objections(self._spec.golden.os.family, holding.tree.members)
         ]
         if refused:
             raise InvalidInput(*refused[:100])
-        return Cd(tuple(sorted(contents.items()))) if contents else None
+        return Cd(tuple(sorted(contents.items())), self._spec.golden.os.family == "classic-mac") if contents else None
 
     def _expectations(self, frame: Holding | None) -> str:
         gate = self._spec.manifest.gate
@@ -181,12 +187,7 @@ class Resolution:
         return self._sources[path]
 
     def _read(self, path: Path) -> Holding:
-        if any(own.is_relative_to(path) for own in (self._home.path, self._home.drives)):
-            raise InvalidInput(f"{path}: holds reconcile's own home, which would copy itself; move one of them")
-        try:
-            return Holding("artwork", self._home.digests.tree(path))
-        except OSError as error:
-            raise InvalidInput(f"{error.filename}: {error.strerror}; check the file and its permissions") from None
+        return Holding("artwork", read_tree(self._home, path))
 
 
 def _fold(key: str, tasks: Iterable[Task]) -> str:

@@ -106,8 +106,13 @@ class Desired:
         """Every file and folder of the user's that it was made from."""
         if self.bundle:
             return [self.spec.path.resolve()]
+        given = (path for path, held in self.sources.items() if held.shelf != "unpacked")
+        trees = (held.tree for path, held in self.sources.items() if held.tree.path != path)
+        companions = (tree.locate(member) for tree in trees for member in tree.members)
         helpers = (tool.file for tool in self.spec.helpers if tool.file)
-        return [path.resolve() for path in (self.spec.path, *self.spec.catalog.own_files(), *self.sources, *helpers)]
+        return [
+            path.resolve() for path in (self.spec.path, *self.spec.catalog.own_files(), *given, *companions, *helpers)
+        ]
 
     @cached_property
     def revision(self) -> str:

@@ -70,7 +70,11 @@ def outcome(site: Site, want: Desired) -> Outcome:
         finished_by_hand=bool(proven and proven.by_hand),
         approved_by=ledger.approval.by if ledger.approval and proven and is_signed_off(want, ledger) else None,
         golden=want.blueprint.golden,
-        inputs={os.path.relpath(path, folder): held.fixity for path, held in want.sources.items()},
+        inputs={
+            os.path.relpath(path, folder): held.fixity
+            for path, held in want.sources.items()
+            if held.shelf != "unpacked"
+        },
         plugins={each.manifest.id: os.path.relpath(each.folder, folder) for each in want.spec.plugins},
     )
 

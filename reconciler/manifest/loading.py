@@ -1,6 +1,7 @@
 """From the paths on a command line to specs, or else to every problem in all of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,10 +10,14 @@ from reconciler.document.checking import Problem, Problems, check, refusal
 from reconciler.document.reading import Document, read, yaml_files
 from reconciler.errors import InvalidInput
 from reconciler.fixity import Digests
-from reconciler.manifest.models import Manifest
-from reconciler.manifest.rules import RULES, bundle_stands_alone
+from reconciler.manifest.acquisition import Acquisition
+from reconciler.manifest.models import AUTO, Artwork, Entry, Machine, Manifest
+from reconciler.manifest.rules import RULES, bundle_stands_alone, entry_can_be_launched
+from reconciler.manifest.selection import EVERYTHING, Selection
 from reconciler.manifest.spec import Spec
 from reconciler.manifest.treatments import Expansion
+
+STAND_IN = "bare-pc"
 
 
 class Drives(Protocol):
@@ -21,14 +26,20 @@ class Drives(Protocol):
     def pinned(self, name: str) -> Pinned:
         """The entries that an artwork keeps to."""
 
+    def acquire(self, manifest: Manifest, has_agent: Callable[[str], bool]) -> Acquisition:
+        """The manifest, as far as its drive can complete it."""
+
     def bundled(self, document: Document, manifest: Manifest) -> Spec:
         """The spec of a manifest that names a bundle."""
 
 
+@dataclass(frozen=True)
 class Loader:
-    def __init__(self, digests: Digests, drives: Drives) -> None:
-        self._digests, self._drives = digests, drives
-        self._catalogs: dict[Path, Catalog] = {}
+    digests: Digests
+    drives: Drives
+    selection: Selection = EVERYTHING
+    """The others are checked, but their works are not read."""
+    catalogs: dict[Path, Catalog] = field(default_factory=dict)
 
     def load_all(self, paths: Iterable[Path]) -> list[Spec]:
         problems: list[str] = []
@@ -38,14 +49,14 @@ class Loader:
             try:
                 document = read(path)
                 problems += _claim_name(document, names)
-                specs.append(self._join(document))
+                specs.append(self.join(document))
             except InvalidInput as error:
                 problems += error.problems
         if problems:
             raise InvalidInput(*problems)
         return specs
 
-    def _join(self, document: Document) -> Spec:
+    def join(self, document: Document) -> Spec:
         folder = document.path.parent.absolute()
         manifest, problems = _sound_part(document, folder)
         unsound = {problem.location[0] for problem in problems if problem.location}
@@ -54,26 +65,54 @@ class Loader:
         if manifest.bundle:
             if (problems := [*problems, *bundle_stands_alone(manifest)]) or document.problems:
                 raise refusal(document, problems)
-            return self._drives.bundled(document, manifest)
+            return self.drives.bundled(document, manifest)
         workspace = workspace_of(folder)
-        catalog = self._catalogs.setdefault(workspace, Catalog.of(workspace)).with_pinned(
-            self._drives.pinned(manifest.name)
-        )
-        if unknown := catalog.goldens.unknown(manifest.base):
-            raise refusal(document, [*problems, Problem(("base",), unknown)])
+        catalog = self.catalogs.setdefault(workspace, Catalog.of(workspace))
+        catalog = catalog.with_pinned(self.drives.pinned(manifest.name))
         try:
-            golden = catalog.goldens.get(manifest.base)
-            for rule, parts in RULES.items():
-                problems += () if parts & unsound else rule(manifest, golden)
-            expansion = Expansion(manifest, folder, catalog, self._digests)
-            if not unsound & {"artwork", "helpers", "machine"}:
-                _expand(expansion, manifest)
+            acquisition = Acquisition(manifest, manifest, is_pending=True)
+            if self.selection.has(manifest.name, manifest.labels):
+                acquisition = self.drives.acquire(manifest, lambda id: _has_agent(catalog, id))
+            expansion = self._check(acquisition, folder, catalog, unsound, problems)
+        except Problems as found:
+            raise refusal(document, [*problems, *found.problems]) from None
         except InvalidInput as in_catalog:
             raise InvalidInput(*refusal(document, problems).problems, *in_catalog.problems) from None
-        if problems or expansion.problems or document.problems:
-            raise refusal(document, [*problems, *expansion.problems])
+        if problems or document.problems:
+            raise refusal(document, problems)
+        if acquisition.is_pending or not expansion:
+            stand_in = manifest.model_copy(update={"artwork": Artwork(), "machine": Machine(), "gate": None})
+            return Spec(document, stand_in, catalog, catalog.goldens.get(STAND_IN), (), (), (), acquisition)
+        completed, golden = acquisition.completed, catalog.goldens.get(acquisition.completed.base)
         helpers, treatments = tuple(expansion.helpers.values()), tuple(expansion.treatments)
-        return Spec(document, manifest, catalog, golden, helpers, treatments, tuple(expansion.plugins))
+        return Spec(document, completed, catalog, golden, helpers, treatments, tuple(expansion.plugins), acquisition)
+
+    def _check(
+        self, acquisition: Acquisition, folder: Path, catalog: Catalog, unsound: set[str | int], problems: list[Problem]
+    ) -> Expansion | None:
+        """Add to `problems` all that can be known so far. Without a golden, that is little."""
+        manifest = acquisition.completed
+        if manifest.base == AUTO:
+            unknown = (catalog.techniques.unknown(each.use) for each in manifest.techniques)
+            problems += (Problem(("techniques", index, "use"), text) for index, text in enumerate(unknown) if text)
+            return None
+        if unknown_base := catalog.goldens.unknown(manifest.base):
+            raise Problems([Problem(("base",), unknown_base)])
+        golden, artwork = catalog.goldens.get(manifest.base), manifest.artwork
+        if acquisition.is_pending and golden.agent and artwork.source and "entry" not in artwork.model_fields_set:
+            manifest = manifest.model_copy(update={"artwork": artwork.model_copy(update={"entry": Entry(path="?")})})
+        for rule, parts in RULES.items():
+            is_early = acquisition.is_pending and rule is entry_can_be_launched
+            problems += () if parts & unsound or is_early else rule(manifest, golden)
+        expansion = Expansion(manifest, folder, catalog, self.digests)
+        if not unsound & {"artwork", "helpers", "machine"}:
+            _expand(expansion, manifest)
+        problems += expansion.problems
+        return expansion
+
+
+def _has_agent(catalog: Catalog, id: str) -> bool:
+    return not catalog.goldens.unknown(id) and catalog.goldens.get(id).agent is not None
 
 
 def _expand(expansion: Expansion, manifest: Manifest) -> None:

@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from reconciler.catalog.carriers import Carrier
 from reconciler.catalog.goldens import Cpus, DiskBus, Golden, Hardware, Memory, Nic, Sound, Transport, Video
@@ -22,7 +22,11 @@ from reconciler.document.fields import (
     Version,
     matching,
 )
+from reconciler.manifest.answers import Answers
 from reconciler.manifest.expectations import Gate
+
+AUTO = "auto"
+NoneIfSaid = BeforeValidator(lambda value: None if value == "none" else value)
 
 BundleKind = Literal["thin", "fat", "flat"]
 Consent = Literal["plugins", "live"]
@@ -75,11 +79,20 @@ class Entry(Model):
 
 class Medium(Carrier):
     boot: bool = False
+    member: Phrase | None = Field(None, description="Where the file is an archive: the image in it.")
+
+    def _is_opened_first(self) -> bool:
+        return bool(self.member) or (self.is_cue_sheet and self.kind == "cdrom")
 
 
 class Artwork(Model):
-    source: ExistingPath | None = Field(None, description="A folder or a file. It rides the data-link CD.")
-    entry: Entry | None = Field(None, description="What to launch, from a writable copy in the guest.")
+    source: ExistingPath | None = Field(None, description="A folder, a file or an archive, for the data-link CD.")
+    unpack: bool = Field(True, description="If false, an archive or an image reaches the guest as it is.")
+    encoding: Phrase | None = Field(None, description="Of the names in an archive or an image. Left out: a guess.")
+    answers: Answers = Answers()
+    entry: Annotated[Entry | None, NoneIfSaid] = Field(
+        None, description="What to launch, from a writable copy in the guest; or none. Left out: the autopsy's."
+    )
     media: tuple[Medium, ...] = Field((), description="Original carriers, attached as themselves.")
     keep: Several[Phrase] = Field((), description="Visitor data in the guest, which outlives every revert and rebuild.")
 
@@ -130,7 +143,7 @@ class Manifest(Model):
     name: Name = Field(description="Names the project, its drive and its VM.")
     about: About = About()
     labels: dict[str, Text] = {}
-    base: Name = Field(description="A golden's id.")
+    base: Name = Field(description="A golden's id, or auto for the autopsy's suggestion.")
     machine: Machine = Machine()
     artwork: Artwork = Artwork()
     helpers: Several[Helper] = ()
@@ -139,7 +152,7 @@ class Manifest(Model):
     gate: Gate | None = Field(None, description="What a healthy run looks like.")
     snapshot: Name = Field("ready", description="The name to freeze the machine under once the gate passes.")
     protect: bool = Field(False, description="Once it has a ready snapshot, heal to that and never rebuild.")
-    promote: Annotated[Promotion | None, BeforeValidator(lambda value: None if value == "none" else value)] = Field(
+    promote: Annotated[Promotion | None, NoneIfSaid] = Field(
         None, description="Export a bundle of each proven snapshot."
     )
     bundle: Bundle | None = Field(None, description="Show this bundle, as `bundle import` writes it.")

@@ -12,6 +12,7 @@ from reconciler.catalog.steps import Step
 from reconciler.catalog.techniques import Phase, Technique
 from reconciler.catalog.tools import Tool
 from reconciler.document.reading import Document
+from reconciler.manifest.acquisition import Acquisition
 from reconciler.manifest.models import Entry, Manifest
 
 
@@ -51,6 +52,8 @@ class Spec:
     """Those listed and those that a step installs. Their `file` is absolute."""
     treatments: tuple[Treatment, ...]
     plugins: tuple[PluginFolder, ...]
+    acquisition: Acquisition | None = None
+    """Where it was loaded from a file. While that is pending, the rest only stands in."""
 
     @property
     def name(self) -> str:
@@ -59,6 +62,10 @@ class Spec:
     @property
     def path(self) -> Path:
         return self.document.path.absolute()
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(self.acquisition and self.acquisition.is_pending)
 
     def techniques(self) -> list[Technique]:
         return [each.technique for each in self.treatments if each.technique]

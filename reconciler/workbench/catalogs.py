@@ -16,11 +16,12 @@ from reconciler.catalog.techniques import Technique
 from reconciler.catalog.tools import USUAL_INSTALLS, Tool
 from reconciler.document.checking import Problems, check
 from reconciler.document.fields import Model, Value
+from reconciler.engine import analysis
 from reconciler.errors import InvalidInput, suggest
 from reconciler.golden import recipes
 from reconciler.golden.store import Store, Verification
 from reconciler.home import Home
-from reconciler.manifest.models import Manifest
+from reconciler.manifest.models import AUTO, Manifest
 from reconciler.workbench.session import Session
 
 SCHEMAS: dict[str, type[Model]] = {
@@ -66,7 +67,15 @@ def techniques(session: Session, artwork: str | None = None) -> list[Technique]:
         return list(session.catalog().techniques)
     is_path = artwork not in session.names() and Path(artwork).is_file()
     spec = (session.load([Path(artwork)])[0] if is_path else session.desired_for(session.known(artwork))).spec
-    return [each for each in spec.catalog.techniques if each.fits(spec.golden, spec.manifest.parts)]
+    acquisition, found = spec.acquisition, list(spec.catalog.techniques)
+    if acquisition and acquisition.written.artwork.source and not acquisition.examination:
+        from reconciler.autopsy.using import fits
+
+        verdict = analysis.verdict_on(session.site(spec.name).drive)
+        found = [each for each in found if not verdict or fits(verdict, each)]
+    manifest = acquisition.completed if acquisition else spec.manifest
+    golden = None if manifest.base == AUTO else spec.catalog.goldens.get(manifest.base) if acquisition else spec.golden
+    return [each for each in found if not golden or each.fits(golden, manifest.parts)]
 
 
 def tools(session: Session, runtime: str | None = None) -> list[Tool]:

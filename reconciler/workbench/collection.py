@@ -54,7 +54,7 @@ class Collection:
 
     @classmethod
     def read(cls, session: Session, folder: Path, selection: Selection) -> Self:
-        specs, broken = _load(session.loader(), folder)
+        specs, broken = _load(session.loader(selection), folder)
         charges = {}
         for spec in (each for each in specs if selection.has(each.name, each.manifest.labels)):
             try:
@@ -74,7 +74,7 @@ class Collection:
 
     def sources(self) -> set[Path]:
         """The files and folders that its artworks are made from, and those where new ones would count."""
-        catalogs = (workspace_of(self.folder) / kind for kind in ("goldens", "techniques", "tools"))
+        catalogs = (workspace_of(self.folder) / kind for kind in ("goldens", "techniques", "tools", "runtimes"))
         return {*catalogs, *(path for want in self._wants() for path in want.files_used())}
 
     def folders(self) -> set[Path]:

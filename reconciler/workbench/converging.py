@@ -36,6 +36,8 @@ def validate(session: Session, paths: Iterable[Path]) -> list[Valid]:
 
 def _warnings(want: Desired) -> Iterator[str]:
     """What is allowed, but will not end well."""
+    if want.spec.is_pending:
+        yield "what depends on the source's contents is checked once `apply` has opened it"
     yield from planner.missing_capabilities(want)
     if want.gate and not want.gate.has_positive_sign:
         yield NO_POSITIVE_SIGN

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from reconciler.document.fields import Value
-from reconciler.drive.facts import Failed, Suggestion, Verdict, Withdrawn
+from reconciler.drive.facts import Failed, Prediction, Suggestion, Verdict, Withdrawn
 from reconciler.engine import healing
 from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
@@ -30,6 +30,7 @@ class GateReport(Value):
     reasons: tuple[str, ...] = ("not checked",)
     flaky: bool = False
     """It passed, but had failed the time before with nothing changed."""
+    traffic: Prediction | None = None
 
 
 class ArtworkReport(Value):
@@ -92,7 +93,12 @@ def of_survey(site: Site, look: Survey) -> ArtworkReport:
         domain=site.domain.name,
         drive=site.drive.path,
         actions=_actions(plan.actions),
-        gate=GateReport(promotable=not reasons, reasons=reasons, flaky=bool(verdict and verdict.flaky)),
+        gate=GateReport(
+            promotable=not reasons,
+            reasons=reasons,
+            flaky=bool(verdict and verdict.flaky),
+            traffic=verdict and verdict.traffic,
+        ),
         problems=tuple(dict.fromkeys([*plan.obstacles, *(failure.problems if failure else ()), *given_up, *unsigned])),
         changes=manifest_changes(look),
         power=have.machine.power if have.machine else None,

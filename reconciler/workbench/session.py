@@ -52,7 +52,7 @@ class Session:
 
     def load(self, paths: Iterable[Path], *, upgrade: bool = False, selection: Selection = EVERYTHING) -> list[Desired]:
         """What the manifests at `paths` ask for, or else every problem in all of them."""
-        loader = self.loader(upgrade=upgrade)
+        loader = self.loader(selection, upgrade=upgrade)
         wanted, problems = [], list[str]()
         labelled = [spec for spec in loader.load_all(paths) if selection.has_labels(spec.manifest.labels)]
         if selection.terms and not labelled:
@@ -66,8 +66,8 @@ class Session:
             raise InvalidInput(*problems)
         return wanted
 
-    def loader(self, *, upgrade: bool = False) -> Loader:
-        return Loader(self.home.digests, Drives(self.home, upgrade))
+    def loader(self, selection: Selection, *, upgrade: bool = False) -> Loader:
+        return Loader(self.home.digests, Drives(self.home, upgrade), selection)
 
     def desired_for(self, site: Site) -> Desired:
         """What an artwork's manifest asks for now. Its drive remembers where that is."""

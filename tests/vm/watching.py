@@ -30,7 +30,7 @@ class Watching:
             self.heard.append(line)
             assert line.startswith("{") and "Traceback" not in line, "".join(self.heard)
             heard = json.loads(line)
-            if heard["event"] == "started" and heard["kind"] not in ("start-gateway", "prune", "save-point"):
+            if heard["event"] == "started" and heard["kind"] not in ("start-gateway", "prune", "autopsy", "save-point"):
                 self.actions.append(heard["kind"])
             if heard["event"] == event and re.search(text, f"{heard['subject']}: {heard['message']}"):
                 return heard

@@ -9,7 +9,18 @@ from typing import Any
 
 from reconciler import events
 from reconciler.engine import actions
-from reconciler.engine.acts import building, connecting, keeping, power, promoting, proving, receiving, saving, stocking
+from reconciler.engine.acts import (
+    building,
+    connecting,
+    keeping,
+    opening,
+    power,
+    promoting,
+    proving,
+    receiving,
+    saving,
+    stocking,
+)
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 
@@ -19,6 +30,8 @@ ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object
     actions.Intake: stocking.intake,
     actions.StockHelper: stocking.intake,
     actions.StageMedium: stocking.stage_medium,
+    actions.Unpack: opening.unpack,
+    actions.Examine: opening.examine,
     actions.TakeBundle: receiving.take_bundle,
     actions.Import: receiving.import_machine,
     actions.BurnCd: stocking.burn_cd,

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from reconciler import events, files
+from reconciler.autopsy import using
 from reconciler.drive import facts
 from reconciler.drive.traffic import Tally
-from reconciler.engine import actions
+from reconciler.engine import actions, analysis
 from reconciler.engine.acts.building import bench_for
 from reconciler.engine.route import has_failed
 from reconciler.engine.site import Site
@@ -22,6 +23,8 @@ from reconciler.screen import pixels, text
 from reconciler.steps.bench import Bench, StepFailed
 from reconciler.steps.runner import carry_out
 from reconciler.steps.task import Task
+
+MAX_LISTED = 50
 
 
 def gate(action: actions.RunGate, site: Site, want: Desired, have: Observed) -> None:
@@ -59,6 +62,7 @@ def judge(site: Site, want: Desired, have: Observed, run: facts.Run, *, routine:
         touched=have.touched,
         flaky=not (finding.reasons or have.touched or (earlier and earlier.touched)) and has_failed(want, earlier),
         routine=routine,
+        traffic=_against_the_autopsy(site, want, look.tally),
     )
     evidence.save_record(
         folder,
@@ -77,6 +81,17 @@ def judge(site: Site, want: Desired, have: Observed, run: facts.Run, *, routine:
     )
     if not verdict.passed:
         raise GateFailed("not promotable")
+
+
+def _against_the_autopsy(site: Site, want: Desired, tally: Tally) -> facts.Prediction | None:
+    """It is no reason against the work: a call may be made only now and then, or be put together as it runs."""
+    acquisition = want.spec.acquisition
+    is_current = want.gateway and acquisition and acquisition.written.artwork.source and not acquisition.examination
+    if not (verdict := is_current and analysis.verdict_on(site.drive)):
+        return None
+    calls = (each for each in tally.contacts if each.by != "data-link")
+    found = using.compare(verdict, (f"{each.host}:{each.port}" if each.port else each.host for each in calls))
+    return facts.Prediction(not_called=found.unseen[:MAX_LISTED], not_predicted=found.unpredicted[:MAX_LISTED])
 
 
 def _standard(site: Site, want: Desired, run: facts.Run) -> checks.Standard:

@@ -1,0 +1,115 @@
+"""Completing a manifest from what the drive has unpacked and analysed. Nothing here changes the drive."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from reconciler import intake
+from reconciler.document.checking import Problem, Problems
+from reconciler.document.reading import Location
+from reconciler.drive import unpacked
+from reconciler.drive.folder import Drive
+from reconciler.engine import analysis
+from reconciler.engine.analysis import Gist
+from reconciler.errors import InvalidInput
+from reconciler.fixity import Tree
+from reconciler.home import Home
+from reconciler.manifest.acquisition import Acquisition, Examination, Unpacking
+from reconciler.manifest.models import AUTO, Entry, Manifest, Medium
+
+
+def acquire(home: Home, manifest: Manifest, has_agent: Callable[[str], bool]) -> Acquisition:
+    """`has_agent` says so of a golden's id."""
+    return _Acquiring(home, manifest).acquisition(has_agent)
+
+
+def read_tree(home: Home, path: Path) -> Tree:
+    if any(own.is_relative_to(path) for own in (home.path, home.drives)):
+        raise InvalidInput(f"{path}: holds reconcile's own home, which would copy itself; move one of them")
+    try:
+        return home.digests.tree(path)
+    except OSError as error:
+        raise InvalidInput(f"{error.filename}: {error.strerror}; check the file and its permissions") from None
+
+
+def as_received(home: Home, path: Path) -> Tree:
+    """A cue sheet comes with the files that it names."""
+    tree = read_tree(home, path)
+    if tree.is_folder or not (others := intake.companions(path)):
+        return tree
+    members = (read_tree(home, each).members[0] for each in dict.fromkeys(others))
+    return Tree(path.parent, True, (*tree.members, *members))
+
+
+def is_packed(path: Path, tree: Tree) -> bool:
+    has_forks = any("/._" in f"/{each.path}" for each in tree.members)
+    return intake.needs_unpacking(path) if has_forks else intake.container_of(path) is not None
+
+
+class _Acquiring:
+    def __init__(self, home: Home, manifest: Manifest) -> None:
+        self._home, self._manifest, self._drive = home, manifest, Drive.of(home, manifest.name)
+        self._received: dict[Path, Tree] = {}
+        self._unpacked: dict[Path, Tree] = {}
+        self._to_unpack: list[Unpacking] = []
+
+    def acquisition(self, has_agent: Callable[[str], bool]) -> Acquisition:
+        written, artwork, examination, gist = self._manifest, self._manifest.artwork, None, None
+        try:
+            encoding = artwork.encoding and intake.check_encoding(artwork.encoding)
+        except InvalidInput as error:
+            raise Problems([Problem(("artwork", "encoding"), str(error))]) from None
+        media = tuple(self._medium(each, encoding, ("artwork", "media", n)) for n, each in enumerate(artwork.media))
+        source = artwork.source
+        if artwork.source:
+            tree = self._receive(artwork.source, ("artwork", "source"))
+            if artwork.unpack and is_packed(artwork.source, tree):
+                source = self._opened(Unpacking(artwork.source, tree.digest, encoding))
+            examination = Examination(artwork.source, tree.digest, encoding, artwork.answers, artwork.unpack)
+            gist = analysis.gist_on(self._drive, examination.key)
+        elif written.base == AUTO:
+            raise Problems([Problem(("base",), "`base: auto` needs an artwork.source to judge by; name a golden")])
+        completed = written.model_copy(
+            update={"artwork": artwork.model_copy(update={"source": source, "media": media})}
+        )
+        lacks_entry = "entry" not in artwork.model_fields_set
+        is_open = written.base == AUTO or (lacks_entry and has_agent(written.base))
+        is_pending = bool(self._to_unpack or (is_open and examination and not gist))
+        if gist and not is_pending:
+            completed = self._with_base(completed, gist) if written.base == AUTO else completed
+            if lacks_entry and gist.entry and has_agent(completed.base):
+                found = completed.artwork.model_copy(update={"entry": Entry(path=gist.entry)})
+                completed = completed.model_copy(update={"artwork": found})
+        to_examine = None if gist else examination
+        return Acquisition(
+            written, completed, self._received, self._unpacked, tuple(self._to_unpack), to_examine, is_pending
+        )
+
+    def _with_base(self, manifest: Manifest, gist: Gist) -> Manifest:
+        if gist.base is None:
+            why = f"the autopsy suggests no golden for this work (see {analysis.verdict_file(self._drive)})"
+            raise Problems([Problem(("base",), f"{why}; name one from `reconcile golden list`")])
+        artwork, image = manifest.artwork, self._manifest.artwork.source
+        if gist.boots and image and image.is_file() and not artwork.media and not intake.companions(image):
+            medium = Medium.model_validate({"file": image, "as": gist.boots, "boot": True})
+            artwork = artwork.model_copy(update={"source": None, "media": (medium,)})
+        return manifest.model_copy(update={"base": gist.base, "artwork": artwork})
+
+    def _medium(self, medium: Medium, encoding: str | None, at: Location) -> Medium:
+        if not (medium.member or medium.is_cue_sheet):
+            return medium
+        job = Unpacking(medium.file, self._receive(medium.file, at).digest, encoding, True, medium.member)
+        return medium.model_copy(update={"file": self._opened(job), "member": None})
+
+    def _receive(self, path: Path, at: Location) -> Tree:
+        try:
+            self._received[path] = self._received.get(path) or as_received(self._home, path)
+        except InvalidInput as error:
+            raise Problems(Problem(at, each) for each in error.problems) from None
+        return self._received[path]
+
+    def _opened(self, job: Unpacking) -> Path:
+        if held := unpacked.find(self._drive, job.key, self._home.digests):
+            self._unpacked[held.tree.path] = held.tree
+            return held.tree.path
+        self._to_unpack += [job] if job not in self._to_unpack else []
+        return job.path

@@ -1,0 +1,51 @@
+"""A work's files as they arrived, and what has been, or has yet to be, made of them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reconciler import fixity
+from reconciler.fixity import Tree
+from reconciler.manifest.answers import Answers
+from reconciler.manifest.models import Manifest
+
+
+@dataclass(frozen=True)
+class Unpacking:
+    path: Path
+    received: str
+    """The digest of that, with any files that belong to it."""
+    encoding: str | None
+    is_medium: bool = False
+    """If so, only one image is wanted of it: the `member`, or else a cue sheet's data track."""
+    member: str | None = None
+
+    @property
+    def key(self) -> str:
+        return fixity.key(self.received, self.path.name, self.encoding, self.is_medium, self.member)[:16]
+
+
+@dataclass(frozen=True)
+class Examination:
+    path: Path
+    received: str
+    encoding: str | None
+    answers: Answers
+    unpack: bool = True
+
+    @property
+    def key(self) -> str:
+        return fixity.key(self.received, self.encoding, self.answers.essence(), self.unpack)
+
+
+@dataclass(frozen=True)
+class Acquisition:
+    written: Manifest
+    completed: Manifest
+    """With what is unpacked in place of what was packed, and with the base and the entry that were left open."""
+    received: dict[Path, Tree] = field(default_factory=dict)
+    unpacked: dict[Path, Tree] = field(default_factory=dict)
+    to_unpack: tuple[Unpacking, ...] = ()
+    examination: Examination | None = None
+    """Of the source, unless the drive has its verdict."""
+    is_pending: bool = False
+    """Whether the manifest cannot be completed until those are done."""
