@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reconciler.catalog.carriers import Carrier
 from reconciler.catalog.goldens import Cpus, DiskBus, Golden, Hardware, Memory, Nic, Sound, Transport, Video
