@@ -20,6 +20,7 @@ class Home:
     checkpoint_budget: int = 4 * GIB
     rescue_budget: int = 20 * GIB
     """Both are for each artwork. Only a watcher keeps to the second."""
+    warm_clones: bool = True
 
     @classmethod
     def locate(cls, path: Path | None = None, libvirt_uri: str | None = None) -> "Home":
@@ -29,7 +30,10 @@ class Home:
         drives = Path(os.environ.get("RECONCILE_DRIVES") or root / "drives").expanduser().resolve()
         checkpoints = _size_in("RECONCILE_CHECKPOINT_BUDGET", cls.checkpoint_budget)
         rescues = _size_in("RECONCILE_RESCUE_BUDGET", cls.rescue_budget)
-        return cls(root, drives, libvirt_uri or os.environ.get("RECONCILE_LIBVIRT_URI") or None, checkpoints, rescues)
+        if (warm := os.environ.get("RECONCILE_WARM_CLONES") or "on") not in ("on", "off"):
+            raise InvalidInput(f'RECONCILE_WARM_CLONES is "{warm}"; set it to on or off')
+        uri = libvirt_uri or os.environ.get("RECONCILE_LIBVIRT_URI") or None
+        return cls(root, drives, uri, checkpoints, rescues, warm == "on")
 
     @property
     def id(self) -> str:

@@ -119,6 +119,11 @@ class Clone(Action):
 
 
 @dataclass(frozen=True)
+class WarmClone(Action):
+    kind = "warm-clone"
+
+
+@dataclass(frozen=True)
 class Import(Action):
     """The machine in a bundle."""
 

@@ -8,6 +8,7 @@ from reconciler.engine.state import Desired, Observed, Pulse
 from reconciler.gate import life
 from reconciler.guest.wire import GuestError
 from reconciler.machine import overlays
+from reconciler.machine.booted import Booted
 from reconciler.machine.folder import SYSTEM_DISK
 
 AGENT_PATIENCE = 20
@@ -40,7 +41,8 @@ def observe(site: Site, want: Desired) -> Observed:
     held = frozenset(
         each.place for each in want.holdings if each.shelf == "unpacked" or each.is_on(site.drive, site.home.digests)
     )
-    return replace(have, held=held, pulse=_pulse(site, want, have))
+    is_booted = want.warm and Booted.of(site.home, want.blueprint).disk.exists()
+    return replace(have, held=held, pulse=_pulse(site, want, have), has_booted_state=is_booted)
 
 
 def _pulse(site: Site, want: Desired, have: Observed) -> Pulse:

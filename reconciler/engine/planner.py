@@ -23,6 +23,7 @@ from reconciler.engine.route import (
 from reconciler.engine.state import Desired, Observed
 from reconciler.machine.values import DATA_LINK, Snapshot, foreign_domain
 
+FOR_LATER = "a later edit can start from here"
 FRESH = 120
 """Seconds for which a pass still speaks for the machine that is about to be frozen."""
 
@@ -151,18 +152,19 @@ def go_to_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Act
     if route.overlay and route.snapshot:
         kind = actions.ColdBoot if route.cure else actions.Revert
         yield kind(route.overlay.build, route.snapshot, reason=route.why_not_here, discards=state)
-    elif route.is_import:
+    elif route.start == "bundle":
         yield actions.Import(reason=route.why_not_here, discards=state)
     else:
         earlier = have.overlay(have.current_build)
         before, after = earlier and earlier.build.blueprint, want.blueprint
         differences = changes.between(before.model_dump(mode="json"), after.model_dump(mode="json")) if before else ()
-        yield actions.Clone(reason=route.why_not_here, discards=state, changes=differences)
+        clone = actions.WarmClone if route.start else actions.Clone
+        yield clone(reason=route.why_not_here, discards=state, changes=differences)
 
 
 def define(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     defined = have.machine.defined if have.machine else None
-    if route.snapshot or route.is_import:  # each brings its own definition
+    if route.snapshot or route.start:  # each brings its own definition
         return
     if defined is None:
         yield actions.Define(reason="libvirt has no definition of the domain")
@@ -200,29 +202,32 @@ def _prune(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
 
 
 def insert_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
-    if route.links == 0 or route.is_import or (route.stays and not have.is_on):  # a boot has the right ones in
+    is_new = route.links == 0 or route.start is not None
+    if (is_new and not want.warm) or (route.stays and route.links and not have.is_on):  # it starts with the right ones
         return
     wanted = {DATA_LINK: want.cd.key if want.cd else None} | (want.final_discs if route.run else {})
     for drive, label in wanted.items():
-        present = route.snapshot.label_in(drive) if route.snapshot else have.label_in(drive)
+        present = None if is_new else route.snapshot.label_in(drive) if route.snapshot else have.label_in(drive)
         if present != label:
             reason = "the disc in the drive is out of date" if present else "the drive is empty"
             yield actions.InsertCd(drive, label, reason=reason)
 
 
-def build_the_chain(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
-    reason = "a later edit can start from here"
-    if route.run is None:
+def mark_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    if route.run is None and not route.start:
         key = want.chain[max(route.links - 1, 0)]
         kept = (each for each in route.overlay.snapshots if each.role == "checkpoint") if route.overlay else ()
         if not any(each.key == key and each.name not in have.ledger.unloadable for each in kept):
-            yield actions.Checkpoint(key, reason=reason)
+            yield actions.Checkpoint(key, reason=FOR_LATER)
+
+
+def build_the_chain(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     for stage in want.stages[max(route.links - 1, 0) :]:
         if stage.is_delivery:
             yield actions.Deliver(stage, reason="the guest has no copy of these files")
         else:
             yield actions.Prepare(stage, reason="its steps have not been taken on this machine")
-        yield actions.Checkpoint(stage.key, reason=reason)
+        yield actions.Checkpoint(stage.key, reason=FOR_LATER)
 
 
 def launch(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
@@ -274,14 +279,15 @@ def power_off(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
 RULES = (
     build_from_recipes,
     stock_the_drive,
-    look_inside,
     make_discs,
     connect,
     go_to_the_start,
     define,
     boot,
     make_room,
+    mark_the_start,
     insert_discs,
+    look_inside,
     build_the_chain,
     launch,
     keep_data,

@@ -90,6 +90,7 @@ class Resolution:
             obstacles=tuple(self._obstacles),
             keep=tuple(self._keep()),
             sources=self._sources,
+            warm=self._may_start_warm(blueprint),
         )
 
     def _blueprint(self, cd: Cd | None) -> tuple[Blueprint, list[Holding]]:
@@ -98,6 +99,11 @@ class Resolution:
         blueprint = outfit.blueprint(self._media, cd)
         self._obstacles[:0] = outfit.obstacles
         return blueprint, outfit.parts
+
+    def _may_start_warm(self, blueprint: Blueprint) -> bool:
+        is_wanted = self._home.warm_clones and self._spec.manifest.machine.warm_clone
+        is_shareable = not (blueprint.slots or blueprint.cd or blueprint.tpm or self._spec.manifest.bundle)
+        return is_wanted and is_shareable and {"reseed", "set_clock"} <= self._spec.golden.capabilities
 
     def _stages(self, key: str) -> Iterator[Stage]:
         for treatment in self._spec.treatments:

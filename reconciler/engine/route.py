@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from reconciler.drive.facts import Cure, Ready, Run, Verdict
 from reconciler.drive.ledger import PRISTINE, Ledger
@@ -24,7 +25,8 @@ class Route:
     """On that run as it is now, against today's expectations."""
     cure: Cure | None = None
     """Relaunch or cold-boot, where it takes one of those to get there."""
-    is_import: bool = False
+    start: Literal["bundle", "booted state"] | None = None
+    """What a new overlay is resumed from, if it is not cloned and booted."""
 
     @property
     def stays(self) -> bool:
@@ -48,12 +50,15 @@ def choose(want: Desired, have: Observed) -> Route:
         cold = cure == "cold-boot" or ready.name in have.ledger.unloadable
         return Route(why, overlay, snapshot, len(want.chain), ready.run, cure="cold-boot" if cold else None)
     if want.bundle:
-        return Route(why, links=len(want.chain), run=want.bundle.record.run, is_import=True)
+        return Route(why, links=len(want.chain), run=want.bundle.record.run, start="bundle")
     loadable = ((o, s) for o, s in _snapshots(want, have) if s.name not in have.ledger.unloadable)
     checkpoints = [(o, s) for o, s in loadable if s.role == "checkpoint" and s.key in want.chain]
     if checkpoints:
         overlay, snapshot = max(checkpoints, key=lambda found: want.chain.index(found[1].key))
         return Route(why, overlay, snapshot, want.chain.index(snapshot.key) + 1)
+    is_fresh_start = have.next_build <= have.ledger.first_usable_build
+    if have.has_booted_state and not (cure or is_fresh_start):
+        return Route(why, links=1, start="booted state")
     return Route(why)
 
 

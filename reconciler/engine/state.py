@@ -85,6 +85,8 @@ class Desired:
     is_exhibit: bool = False
     """Whether this is what the ready snapshot was built from, recalled from the drive, and not the manifest."""
     bundle: Consignment | None = None
+    warm: bool = False
+    """Whether its first checkpoint is the golden's booted state, which has nothing of any artwork in it."""
 
     @property
     def name(self) -> str:
@@ -159,6 +161,7 @@ class Observed:
     """Those under which the drive has visitor data."""
     bundles: frozenset[str] = frozenset()
     """The names of those on the drive."""
+    has_booted_state: bool = False
 
     @property
     def position(self) -> Position:

@@ -54,6 +54,7 @@ class Machine(Model):
     network: Literal["isolated", "off"] = Field("isolated", description="Isolated: it reaches only its own gateway.")
     transports: Several[Transport] = Field((), description="How the agent is reached, in place of the golden's list.")
     power: Literal["running", "stopped"] = Field("running", description="Stopped: build, prove, power off.")
+    warm_clone: bool = Field(True, description="It may start from the golden's booted state, in place of a boot.")
 
     def over(self, hints: Hardware) -> Hardware:
         return hints.model_copy(update={k: v for k, v in self if k in Hardware.model_fields and v is not None})

@@ -21,7 +21,7 @@ from reconciler.golden import auditing, importing, recipes
 from reconciler.golden.store import Finding, Store, Verification
 from reconciler.machine import boards, plain
 from reconciler.machine.values import DATA_LINK, FLASH, Slot
-from reconciler.manifest.models import Manifest
+from reconciler.manifest.models import Machine, Manifest
 from reconciler.manifest.spec import Spec
 from reconciler.screen import pixels, text
 from reconciler.workbench.session import Session
@@ -85,7 +85,9 @@ def _bare_spec(session: Session, id: str) -> Spec:
     """A clone with no artwork, under a name that no manifest can have."""
     catalog = session.catalog()
     golden = catalog.goldens.get(id)
-    manifest = Manifest(version=1, name=id, base=id).model_copy(update={"name": f"_verify-{id}"})
+    manifest = Manifest(version=1, name=id, base=id, machine=Machine(warm_clone=False)).model_copy(
+        update={"name": f"_verify-{id}"}
+    )
     return Spec(Document(catalog.goldens.folder(id) / f"{id}.yaml"), manifest, catalog, golden, (), (), ())
 
 

@@ -179,6 +179,8 @@ def _is_being_healed(look: Survey) -> bool:
 
 
 def _reasons(look: Survey, verdict: Verdict | None) -> tuple[str, ...]:
+    if look.want.spec.is_pending:
+        return ("not checked",)
     if look.want.gate is None:
         return ("the manifest has no gate, so nothing has been proven",)
     if verdict:

@@ -14,6 +14,7 @@ from reconciler.engine.state import Observed
 from reconciler.errors import InvalidInput, NotConverged
 from reconciler.golden.store import Store
 from reconciler.machine import overlays, portage
+from reconciler.machine.booted import Booted
 from reconciler.machine.domain import Unloadable
 from reconciler.machine.folder import MachineFolder
 from reconciler.machine.values import foreign_domain
@@ -107,7 +108,7 @@ def drop(session: Session, name: str, number: int) -> None:
 def gc(session: Session, names: Sequence[str], *, everything: bool = False) -> Freed:
     """Free all checkpoints but each artwork's last; with no names, also images and helpers that nothing uses."""
     home, removed = session.home, list[str]()
-    folders = [folder for folder in (home.machines, home.goldens, home.tools) if folder.exists()]
+    folders = [folder for folder in (home.machines, home.goldens, home.tools, home.cache) if folder.exists()]
     before = sum(map(files.disk_usage, folders))
     for site in [session.known(name) for name in names or session.names()]:
         with site.drive.locked():
@@ -118,6 +119,9 @@ def gc(session: Session, names: Sequence[str], *, everything: bool = False) -> F
         for path in [path for store in stores for path in store.unused(in_use)]:
             path.unlink()
             removed.append(str(path))
+        for booted in [each for each in Booted.all_in(home) if everything or not any(map(each.is_of, in_use))]:
+            files.remove(booted.path)
+            removed.append(str(booted.path))
     return Freed(bytes=max(0, before - sum(map(files.disk_usage, folders))), removed=tuple(removed))
 
 

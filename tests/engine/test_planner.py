@@ -14,6 +14,7 @@ from reconciler.engine.state import Observed, Pulse
 from reconciler.errors import Transient
 from reconciler.machine import definition
 from reconciler.machine.values import DATA_LINK, Build, Overlay, Seen, Snapshot
+from reconciler.manifest.models import Promotion
 from reconciler.network.config import Config
 from tests.studio import steps
 
@@ -22,7 +23,8 @@ from tests.studio import steps
 def want(studio):
     studio.write("art/run.sh", "true")
     fields = {"machine": {"network": "off"}, "artwork": {"source": "art", "entry": "run.sh"}, "gate": {"process": "sh"}}
-    return replace(studio.want(studio.manifest(techniques=[steps({"run": "a"})], **fields)), unbuilt=())
+    want = studio.want(studio.manifest(techniques=[steps({"run": "a"})], **fields))
+    return replace(want, spec=replace(want.spec, acquisition=None), unbuilt=(), warm=False)
 
 
 @pytest.fixture
@@ -55,6 +57,7 @@ class World:
         )
         reached = facts.Reached(key=want.chain[-1], run=self.run)
         self.record(facts.Started(build=1, stamp="stamp"), reached).gated().record(facts.Frozen(ready=self.ready))
+        self.record(facts.Saved(commit="", snapshot="ready-1-1", expectations=want.expectations))
 
     def record(self, *recorded):
         for fact in recorded:
@@ -86,7 +89,13 @@ class World:
         return self.record(facts.Unsettled(), facts.Reached(key=self.want.chain[-1], run=self.run))
 
     def protected(self):
-        manifest = self.want.spec.manifest.model_copy(update={"protect": True})
+        return self.written(protect=True)
+
+    def promoted(self, **gate):
+        return self.written(promote=Promotion(), gate=self.want.gate.model_copy(update=gate))
+
+    def written(self, **fields):
+        manifest = self.want.spec.manifest.model_copy(update=fields)
         return self.wants(spec=replace(self.want.spec, manifest=manifest))
 
     def by_hand(self):
@@ -110,8 +119,11 @@ class World:
 
 
 RESUME = "revert to ready-1-1, gate"
-RELAUNCH = "revert to c2, launch, gate, snapshot"
-REBUILD = "clone, define, boot, checkpoint, prepare, checkpoint, deliver, checkpoint, launch, gate, snapshot"
+RELAUNCH = "revert to c2, launch, gate, snapshot, save-point"
+REBUILD = (
+    "clone, define, boot, checkpoint, prepare, checkpoint, deliver, checkpoint, launch, gate, snapshot, save-point"
+)
+WARM = "insert-cd, prepare, checkpoint, deliver, checkpoint, launch, gate, snapshot, save-point"
 TABLE = {
     "converged": (lambda w: w, ""),
     "a touch alone is no drift": (lambda w: w.touched(), ""),
@@ -131,11 +143,14 @@ TABLE = {
     ),
     "started by someone else": (lambda w: w.machine(stamp=None), f"rescue, {RESUME}"),
     "journal lost": (lambda w: w.seen(ledger=Ledger()), f"rescue, {RELAUNCH}"),
-    "gate edited": (lambda w: w.wants(expectations="new"), "gate"),
-    "gate edited on a touched machine": (lambda w: w.touched().wants(expectations="new"), f"rescue, {RESUME}"),
+    "gate edited": (lambda w: w.wants(expectations="new"), "gate, save-point"),
+    "gate edited on a touched machine": (
+        lambda w: w.touched().wants(expectations="new"),
+        f"rescue, {RESUME}, save-point",
+    ),
     "a pass by hand proves nothing": (
         lambda w: w.touched().wants(expectations="new").gated(touched=True),
-        f"rescue, {RESUME}",
+        f"rescue, {RESUME}, save-point",
     ),
     "a pass by hand does not undo a failure": (
         lambda w: w.gated("no").touched().gated(touched=True),
@@ -151,10 +166,13 @@ TABLE = {
     "gate failed": (lambda w: w.gated("no"), RELAUNCH),
     "step interrupted": (
         lambda w: w.without("c1", "c2", "ready-1-1").record(facts.Unsettled()),
-        "revert to c0, prepare, checkpoint, deliver, checkpoint, launch, gate, snapshot",
+        "revert to c0, prepare, checkpoint, deliver, checkpoint, launch, gate, snapshot, save-point",
     ),
-    "snapshot deleted": (lambda w: w.without("ready-1-1"), "snapshot"),
-    "snapshot deleted long after the gate": (lambda w: w.without("ready-1-1").seen(verdict_age=9999), "gate, snapshot"),
+    "snapshot deleted": (lambda w: w.without("ready-1-1"), "snapshot, save-point"),
+    "snapshot deleted long after the gate": (
+        lambda w: w.without("ready-1-1").seen(verdict_age=9999),
+        "gate, snapshot, save-point",
+    ),
     "snapshot deleted, and touched": (lambda w: w.without("ready-1-1").touched(), f"rescue, {RELAUNCH}"),
     "snapshot will not load": (lambda w: w.off().record(facts.Unloadable(snapshot="ready-1-1")), RELAUNCH),
     "overlay deleted": (lambda w: w.seen(overlays=(), with_disk=frozenset()), REBUILD),
@@ -176,14 +194,28 @@ TABLE = {
     "a rebuild prescribed for hand work": (lambda w: w.by_hand().prescribed("rebuild"), RESUME),
     "a relaunched run is never frozen": (lambda w: w.relaunched().gated(), ""),
     "nor is it, with the snapshot gone": (lambda w: w.relaunched().gated().without("ready-1-1"), RELAUNCH),
-    "nor does it prove a new gate": (lambda w: w.relaunched().gated().wants(expectations="new"), RESUME),
+    "nor does it prove a new gate": (
+        lambda w: w.relaunched().gated().wants(expectations="new"),
+        f"{RESUME}, save-point",
+    ),
     "protected, and edited": (lambda w: w.protected().wants(run_key="new"), "blocked"),
-    "protected, gate edited": (lambda w: w.protected().wants(expectations="new"), "gate"),
+    "protected, gate edited": (lambda w: w.protected().wants(expectations="new"), "gate, save-point"),
     "protected, gate failed": (lambda w: w.protected().gated("no"), RESUME),
     "protected, snapshot gone": (lambda w: w.protected().without("ready-1-1"), "blocked"),
     "protected, snapshot will not load": (
         lambda w: w.protected().off().record(facts.Unloadable(snapshot="ready-1-1")),
         "cold-boot, gate",
+    ),
+    "promoted": (lambda w: w.promoted(), "bundle"),
+    "promoted, and not signed off": (lambda w: w.promoted(signoff="required"), ""),
+    "the first on its golden": (
+        lambda w: w.wants(warm=True).seen(overlays=()),
+        f"clone, define, boot, checkpoint, {WARM}",
+    ),
+    "a further one": (lambda w: w.wants(warm=True).seen(overlays=(), has_booted_state=True), f"warm-clone, {WARM}"),
+    "a rebuild boots even so": (
+        lambda w: w.wants(warm=True).seen(has_booted_state=True).record(facts.Abandoned(below=2)),
+        f"clone, define, boot, checkpoint, {WARM}",
     ),
     "a path to keep is added": (lambda w: w.wants(keep=("/a",)), "keep-data"),
     "the drive has newer visitor data": (lambda w: w.wants(keep=("/a",)).seen(saved_paths=("/a/b",)), RESUME),

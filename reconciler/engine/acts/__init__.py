@@ -38,6 +38,7 @@ ACTS: dict[type[actions.Action], Callable[[Any, Site, Desired, Observed], object
     actions.StartGateway: connecting.start_gateway,
     actions.StopGateway: connecting.stop_gateway,
     actions.Clone: power.clone,
+    actions.WarmClone: power.warm_clone,
     actions.Define: power.define,
     actions.Boot: power.boot,
     actions.Revert: power.revert,

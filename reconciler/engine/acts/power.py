@@ -1,21 +1,47 @@
 """The actions that bring a machine into being, and switch it on and off."""
 
-from reconciler import events
+from reconciler import events, files
 from reconciler.drive import facts
 from reconciler.engine import actions
 from reconciler.engine.acts import building, connecting, keeping
-from reconciler.engine.acts.switching import clone_afresh, start, wake
+from reconciler.engine.acts.switching import clone_afresh, platform_for, start, wake
 from reconciler.engine.observe import observe_machine
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
-from reconciler.machine import overlays
+from reconciler.golden.store import Store
+from reconciler.machine import overlays, portage
+from reconciler.machine.booted import Booted
 from reconciler.machine.domain import Unloadable
-from reconciler.machine.values import DATA_LINK, Build, Discs
+from reconciler.machine.folder import SYSTEM_DISK
+from reconciler.machine.values import DATA_LINK, Build, Discs, Snapshot
 
 
 def clone(action: actions.Clone, site: Site, want: Desired, have: Observed) -> None:
     leave(site, want, have, action.reason, is_healing=False)
     clone_afresh(site, want.blueprint, have, action.reason)
+
+
+def warm_clone(action: actions.WarmClone, site: Site, want: Desired, have: Observed) -> None:
+    """A booted state that will not do is dropped, and the next plan boots."""
+    booted = Booted.of(site.home, want.blueprint)
+    state = booted.state(site.home)
+    if not state or (state.build.accelerator, state.build.chipset) != platform_for(site, want.blueprint):
+        return files.remove(booted.path)
+    leave(site, want, have, action.reason, is_healing=False)
+    site.domain.power_off()
+    build, key = state.build.model_copy(update={"number": have.next_build}), want.chain[0]
+    snapshot = Snapshot(name=Snapshot.name_for("checkpoint", key), role="checkpoint", key=key, discs={})
+    what = f"clone the booted golden {build.blueprint.golden[:12]} as overlay {build.number}"
+    site.record(what, action.reason, facts.Started(build=build.number, stamp=None))
+    golden = Store.of_goldens(site.home).path(build.blueprint.golden)
+    portage.set_down(site.folder, build, golden, {SYSTEM_DISK: booted.disk}, (state.snapshot, snapshot))
+    try:
+        start(site, build, {}, snapshot, action.reason)
+    except Unloadable as error:
+        site.record("give up the booted state", str(error), facts.Unloadable(snapshot=snapshot.name))
+        return files.remove(booted.path)
+    site.record("warm-clone done", "", facts.Reached(key=key))
+    return connecting.announce_return(site, want) if have.ledger.settled else None
 
 
 def define(action: actions.Define, site: Site, want: Desired, have: Observed) -> None:
@@ -25,7 +51,7 @@ def define(action: actions.Define, site: Site, want: Desired, have: Observed) ->
 
 
 def boot(action: actions.Boot, site: Site, want: Desired, have: Observed) -> None:
-    start(site, have.build, _first_discs(want, have, have.build), None, action.reason)
+    start(site, have.build, {} if want.warm else _first_discs(want, have, have.build), None, action.reason)
     site.record("boot done", "", facts.Reached(key=want.chain[0]))
     if have.ledger.settled:
         connecting.announce_return(site, want)

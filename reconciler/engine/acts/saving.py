@@ -16,6 +16,7 @@ from reconciler.guest import visitors
 from reconciler.guest.agent import LONG_PATIENCE
 from reconciler.guest.wire import GuestError
 from reconciler.machine import overlays, portage
+from reconciler.machine.booted import Booted
 from reconciler.machine.values import Snapshot
 
 
@@ -26,6 +27,8 @@ def checkpoint(action: actions.Checkpoint, site: Site, want: Desired, have: Obse
         have.build, Snapshot(name=name, role="checkpoint", key=action.key, discs=have.machine.discs)
     )
     site.record(name.replace("-", " ", 1), action.reason)
+    if want.warm and action.key == want.chain[0] and not (have.has_booted_state or have.machine.discs):
+        Booted.of(site.home, want.blueprint).keep(site.folder, have.build, name)
 
 
 def freeze(action: actions.Freeze, site: Site, want: Desired, have: Observed) -> None:

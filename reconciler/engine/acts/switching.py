@@ -1,5 +1,6 @@
 """Bringing a machine into being and switching it on. Whoever calls these has saved what it held."""
 
+import base64
 import secrets
 import time
 
@@ -78,8 +79,11 @@ def start(
         _wait_for(agent, site)
         if build.blueprint.polls and not snapshot:
             agent.tell("set_polling", url=f"http://{GATEWAY}{POLL_PATH}")
-        if snapshot and build.blueprint.start_date is None and "set_clock" in agent.capabilities():
+        offered = agent.capabilities() if snapshot else ()
+        if "set_clock" in offered and build.blueprint.start_date is None:
             agent.tell("set_clock", seconds=time.time())
+        if "reseed" in offered:  # other machines may have been resumed from the same memory
+            agent.tell("reseed", data=base64.b64encode(secrets.token_bytes(64)).decode())
 
 
 def _has_gateway(site: Site, reason: str) -> bool:
