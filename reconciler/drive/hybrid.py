@@ -38,7 +38,7 @@ def burn(
                 place = stage / _escaped(seen[member.path])
                 _stage(member, source, place)
                 sidecar = sources[sidecars[member.path]] if member.path in sidecars else None
-                if source and (sidecar or member.kind == "folder"):  # which has its date only from one
+                if source and sidecar:
                     _stage_sidecar(sidecar, place.with_name(f"._{place.name}"), source.stat().st_mtime)
         for name, text in texts.items():
             (stage / name).write_bytes(text)
@@ -59,9 +59,9 @@ def _stage(member: Member, source: Path | None, place: Path) -> None:
         place.symlink_to(source.resolve())
 
 
-def _stage_sidecar(source: Path | None, place: Path, date: float) -> None:
+def _stage_sidecar(source: Path, place: Path, date: float) -> None:
     """With only the fork and the Finder's data: genisoimage would take a name from it, and any junk for a fork."""
-    finder_info, fork = _parts_of(source) if source else (b"", b"")
+    finder_info, fork = _parts_of(source)
     start = HEAD.size + 2 * ENTRY.size
     table = ENTRY.pack(FINDER_INFO, start, FINDER_SIZE) + ENTRY.pack(FORK, start + FINDER_SIZE, len(fork))
     place.write_bytes(HEAD.pack(APPLE_DOUBLE, 0x20000, 2) + table + finder_info.ljust(FINDER_SIZE, b"\0") + fork)

@@ -105,7 +105,7 @@ class _Unpacking:
 
 
 def _read(path: Path, container: Container | None, spool: Spool) -> Iterator[Entry]:
-    from reconciler.intake.readers import disc, folder, tar, unar, zip
+    from reconciler.intake.readers import disc, folder, sevenzip, tar, unar, zip
 
     match container:
         case None | "bag":
@@ -118,5 +118,7 @@ def _read(path: Path, container: Container | None, spool: Spool) -> Iterator[Ent
             return disc.read(path, spool)
         case "cue":
             return disc.read_cue(path, spool)
-        case "7z" | "lzh" | "stuffit" | "binhex" | "macbinary":
+        case "7z":
+            return sevenzip.read(path, spool)
+        case "lzh" | "stuffit" | "binhex" | "macbinary":
             return unar.read(path, container, spool)

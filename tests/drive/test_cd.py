@@ -119,7 +119,7 @@ def test_a_hybrid_cd_keeps_forks_types_names_and_dates(studio, tmp_path):
     got, members = making.contents(tmp_path / "out/hfs"), {each.path[4:]: each for each in inventory.members[::-1]}
     assert all(got[f"artwork/{name}"] == name.encode() for name in plain)
     assert got["artwork/._App"][82:] == b"fork" * 999 and members["artwork/Größe ƒ/AC:DC"].creator == "art!"
-    assert {members[f"artwork/{name}"].date.timestamp() for name in (*plain, "App", "d")} == {making.DATE}
+    assert {members[f"artwork/{name}"].date.timestamp() for name in (*plain, "App")} == {making.DATE}
     assert got["DATALINK.TXT"].startswith(f'{disc.key}\rMac OS sees "artwork/{"y" * 40}" as'.encode())
     assert got[f"artwork/{'y' * 31}"] == b"long"
 

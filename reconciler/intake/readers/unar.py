@@ -1,4 +1,4 @@
-"""7z, LZH, StuffIt, BinHex, MacBinary and odd zip files, through The Unarchiver.
+"""LZH, StuffIt, BinHex, MacBinary and odd zip files, through The Unarchiver.
 
 `lsar` lists the forks and `unar` prints them, one after another, so neither ever writes a file.
 """
@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 from reconciler import programs
-from reconciler.errors import HostError
 from reconciler.intake import containers, piping, volumes
 from reconciler.intake.entries import Entry, Kind, Refused, Style, damaged, encrypted, quoted
 from reconciler.intake.spool import CHUNK, Spool, exactly
@@ -62,7 +61,7 @@ def _listing(path: Path) -> list[Record]:
     try:
         listing = json.loads(printed.decode(errors="surrogateescape"), strict=False)
     except ValueError:
-        raise encrypted("its index") if _asks_for_password(path) else damaged("its index is damaged") from None
+        raise damaged("its index is damaged") from None
     if listing.get("lsarFormatName") == "StuffIt X":
         raise Refused("is StuffIt X, which unar cannot read reliably; expand it with StuffIt, and pack it as a zip")
     records: list[Record] = listing.get("lsarContents", [])
@@ -70,14 +69,6 @@ def _listing(path: Path) -> list[Record]:
         after = f", at or after {quoted(records[-1].get('XADFileName', ''))}" if records else ""
         raise damaged(f"is cut short or damaged{after}")
     return records
-
-
-def _asks_for_password(path: Path) -> bool:
-    try:
-        programs.run("lsar", *OPTIONS, path, timeout=piping.PATIENCE)
-    except HostError as error:
-        return "requires a password" in str(error)
-    return False
 
 
 def _verify(path: Path) -> None:
@@ -128,7 +119,7 @@ def _finder_info(record: Record) -> bytes:
 
 def _entry(record: Record, container: str) -> Entry:
     name: str = record["XADFileName"]
-    style: Style = "dos" if container in ("7z", "zip", "lzh") else "mac"
+    style: Style = "dos" if container in ("zip", "lzh") else "mac"
     if container == "stuffit":  # unar has swapped these
         name = name.translate(str.maketrans("/:", ":/"))
     elif style == "mac":  # one file, with no folders
@@ -137,7 +128,7 @@ def _entry(record: Record, container: str) -> Entry:
         # unar splits at every byte that looks like a backslash, though it be half a character.
         name = f"{record.get('LHAExtDirectoryData', '')}\xff{own}".replace("\xff", "/").lstrip("/")
     flagged = record.get("ZipFlags", 0) & 0x800
-    is_unicode = container == "7z" or flagged or max(name, default="") > "\xff"
+    is_unicode = flagged or max(name, default="") > "\xff"
     raw = name.encode("utf-8" if is_unicode else "latin-1", "surrogatepass")
     kind: Kind = "program" if record.get("XADPosixPermissions", 0) & stat.S_IXUSR else "file"
     kind = "folder" if record.get("XADIsDirectory") else "link" if record.get("XADIsLink") else kind

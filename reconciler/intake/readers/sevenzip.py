@@ -1,0 +1,79 @@
+"""7z files, through 7-Zip, which lists the members and then prints them one after another.
+
+unar takes minutes over one that has many members, and libarchive's binding lets a wrong checksum pass.
+"""
+
+import re
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from reconciler.errors import HostError
+from reconciler.intake import piping
+from reconciler.intake.entries import Entry, Kind, damaged, encrypted, quoted
+from reconciler.intake.spool import Spool, exactly
+
+Record = dict[str, str]
+
+PROGRAMS = ("7zz", "7z")
+"""Its name depends on the distribution."""
+OPTIONS = ("-t7z", "-spd", "-sccUTF-8")
+MAX_LISTING = 2**29
+
+
+def read(path: Path, spool: Spool) -> Iterator[Entry]:
+    if not (program := next(filter(shutil.which, PROGRAMS), None)):
+        raise HostError("7-Zip is not installed; install the package 7zip")
+    records = _listing(program, path.resolve())
+    for record in records:
+        if record.get("Encrypted") == "+":
+            raise encrypted(quoted(record["Path"]))
+        spool.admit(record["Path"], _size(record))
+    with piping.output_of(program, "x", "-so", *OPTIONS, path.resolve()) as output:
+        entries = [_take(record, output, spool) for record in records]
+        if not output.succeeded():
+            raise damaged("does not hold what its index says")
+    return iter(entries)
+
+
+def _listing(program: str, path: Path) -> list[Record]:
+    with piping.output_of(program, "l", "-slt", "-ba", *OPTIONS, path) as output:
+        text = output.read(MAX_LISTING).decode(errors="surrogateescape")
+        if not output.succeeded():
+            raise encrypted("its index") if "Enter password" in text else damaged("its index is cut short or damaged")
+    blocks = re.split("^(?=Path = )", text, flags=re.MULTILINE)[1:]
+    return [
+        dict(re.findall(r"^(Path|Size|Modified|Attributes|CRC|Encrypted) = (.*)", each, re.MULTILINE))
+        for each in blocks
+    ]
+
+
+def _take(record: Record, output: piping.Output, spool: Spool) -> Entry:
+    name, (windows, _, unix) = record["Path"], record.get("Attributes", "").partition(" ")
+    mode = unix[-10:].ljust(10)
+    kind: Kind = "folder" if "D" in windows else "link" if mode[0] == "l" else "program" if mode[3] in "xs" else "file"
+    data = None if kind == "folder" else spool.store(_checked(record, output))
+    return Entry(name.encode(errors="surrogateescape"), "dos", kind, _date(record), data, unicode=name)
+
+
+def _checked(record: Record, output: piping.Output) -> Iterator[bytes]:
+    """7-Zip checks too, but its exit code names no member."""
+    crc = 0
+    for chunk in exactly(_size(record), output, record["Path"]):
+        crc = zlib.crc32(chunk, crc)
+        yield chunk
+    if record.get("CRC") and record["CRC"] != f"{crc:08X}":
+        raise damaged(f"{quoted(record['Path'])} fails its checksum")
+
+
+def _size(record: Record) -> int:
+    return int(size) if (size := record.get("Size", "")).isdecimal() else 0
+
+
+def _date(record: Record) -> float | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(record.get("Modified", "") + "Z").timestamp()
+    return None
