@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reconciler import fixity
-from reconciler.drive import hybrid, names
+from reconciler.drive import names
 from reconciler.drive.folder import Drive
 from reconciler.drive.originals import Holding
 from reconciler.errors import HostError
@@ -49,16 +49,7 @@ class Cd:
 
 
 def burn(cd: Cd, drive: Drive, target: Path) -> None:
-    if cd.hybrid:
-        seen = names.as_seen_by("classic-mac", cd.members)
-        label = "\r".join(_label_lines(cd, {"Mac OS": seen})).encode("mac_roman", "backslashreplace")
-        sources = {member: drive.path / place if place else None for member, place in cd.members.items()}
-        hybrid.burn(sources, seen, {LABEL_FILE: label}, VOLUME, target)
-    else:
-        _burn_plain(cd, drive, target)
-
-
-def _burn_plain(cd: Cd, drive: Drive, target: Path) -> None:
+    assert not cd.hybrid, "hybrid.burn makes those: it runs a program, and the planner imports this module"
     import pycdlib
 
     short, joliet = names.assign(cd.members, names.dos), names.assign(cd.members, names.joliet)
@@ -66,7 +57,7 @@ def _burn_plain(cd: Cd, drive: Drive, target: Path) -> None:
     # Below level 4, deep folders are moved to one place, where those of one name collide.
     deep = any(member.path.count("/") >= 6 for member in cd.members)
     iso.new(interchange_level=4 if deep else 3, joliet=3, rock_ridge="1.09", vol_ident=VOLUME)
-    label = "\r\n".join(_label_lines(cd, {"Windows": joliet, "DOS": short})).encode()
+    label = "\r\n".join(label_lines(cd, {"Windows": joliet, "DOS": short})).encode()
     iso.add_fp(io.BytesIO(label), len(label), f"/{LABEL_FILE};1", LABEL_FILE, f"/{LABEL_FILE}", MODES["file"])
     for member, place in cd.members.items():
         name, iso_path, joliet_path = (
@@ -93,7 +84,7 @@ def _burn_plain(cd: Cd, drive: Drive, target: Path) -> None:
     iso.close()
 
 
-def _label_lines(cd: Cd, views: dict[str, dict[str, str]]) -> Iterator[str]:
+def label_lines(cd: Cd, views: dict[str, dict[str, str]]) -> Iterator[str]:
     yield cd.key
     for title, paths in views.items():
         for true, seen in names.stand_ins(paths).items():

@@ -3,11 +3,12 @@
 import os
 import struct
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from reconciler import files, programs
 from reconciler.drive import names
+from reconciler.drive.cd import LABEL_FILE, VOLUME, Cd, label_lines
+from reconciler.drive.folder import Drive
 from reconciler.errors import InvalidInput
 from reconciler.fixity import Member
 
@@ -22,14 +23,9 @@ FORK, FINDER_INFO = 2, 9
 FINDER_SIZE = 32
 
 
-def burn(
-    sources: Mapping[Member, Path | None],
-    seen: Mapping[str, str],
-    texts: Mapping[str, bytes],
-    volume: str,
-    target: Path,
-) -> None:
-    """Each member, with where it comes from and the path that the guest sees; and some small files for the top."""
+def burn(cd: Cd, drive: Drive, target: Path) -> None:
+    seen = names.as_seen_by("classic-mac", cd.members)
+    sources = {member: drive.path / place if place else None for member, place in cd.members.items()}
     sidecars = names.sidecars(sources)
     with tempfile.TemporaryDirectory(prefix=files.PARTIAL, dir=target.parent) as folder:
         stage = Path(folder)
@@ -40,9 +36,9 @@ def burn(
                 sidecar = sources[sidecars[member.path]] if member.path in sidecars else None
                 if source and sidecar:
                     _stage_sidecar(sidecar, place.with_name(f"._{place.name}"), source.stat().st_mtime)
-        for name, text in texts.items():
-            (stage / name).write_bytes(text)
-        programs.run("genisoimage", *OPTIONS, "-volid", volume, "-o", target, stage.resolve(), env={"TZ": "UTC"})
+        label = "\r".join(label_lines(cd, {"Mac OS": seen}))
+        (stage / LABEL_FILE).write_bytes(label.encode("mac_roman", "backslashreplace"))
+        programs.run("genisoimage", *OPTIONS, "-volid", VOLUME, "-o", target, stage.resolve(), env={"TZ": "UTC"})
 
 
 def _escaped(path: str) -> str:

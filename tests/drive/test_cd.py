@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reconciler import fixity, intake
-from reconciler.drive import cd, names, originals
+from reconciler.drive import cd, hybrid, names, originals
 from reconciler.drive.folder import Drive
 from reconciler.errors import InvalidInput, Transient
 from reconciler.fixity import Digests, Member
@@ -105,7 +105,7 @@ def test_only_a_hybrid_has_another_key(studio):
 def burn_hybrid(studio, tmp_path, files):
     making.folder(studio.folder / "art", files)
     disc = cd.Cd((("artwork", hold(studio)),), hybrid=True)
-    cd.burn(disc, Drive(studio.home), tmp_path / "cd.iso")
+    hybrid.burn(disc, Drive(studio.home), tmp_path / "cd.iso")
     return disc
 
 
