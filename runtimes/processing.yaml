@@ -7,7 +7,7 @@ detect:
   - {structure: {element: [extends processing.core.PApplet, extends BApplet]}, standalone: true}
   - extension: .pde
 vendored:
-  - {has: core.jar, only: [core.jar, jogl*, gluegen*]}
+  - {has: [core.jar, gluegen-rt.jar], only: [core.jar, jogl*, gluegen*]}
 analysis:
   look_for: [The renderer that size() names., "Contributed libraries, cameras and serial ports."]
 environment:

@@ -40,9 +40,12 @@ AVI_CODEC = Pattern(r"(?s)strh....vids([ -~]{4})")
 
 @extractor("picture", lambda specimen, head: head.startswith(tuple(PICTURES)) or specimen.extension == ".bmp")
 def extract_picture(specimen: Specimen) -> Extracted:
-    with through_library(), warnings.catch_warnings(action="ignore"):
-        with Image.open(specimen.file, formats=[*PICTURES.values(), "BMP"]) as picture:
-            kind, (width, height), mode = picture.format, picture.size, picture.mode
+    with (
+        through_library(),
+        warnings.catch_warnings(action="ignore"),
+        Image.open(specimen.file, formats=[*PICTURES.values(), "BMP"]) as picture,
+    ):
+        kind, (width, height), mode = picture.format, picture.size, picture.mode
     yield Signal("format", "media", f"{kind} picture")
     yield Signal("property", "media", f"picture {width}x{height} {mode}")
 
