@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 import jsonschema
 
+from reconciler.deadline import Deadline
 from reconciler.document.fields import MIB
 from reconciler.errors import InvalidInput
 
@@ -75,6 +76,7 @@ class Adviser:
     def _post(self, body: bytes) -> bytes:
         """No proxy and no redirect: the artwork's text goes to the address given, and nowhere else."""
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
+        deadline = Deadline(self.patience)
         try:
             to = urlsplit(self.url)
             kind = http.client.HTTPSConnection if to.scheme == "https" else http.client.HTTPConnection
@@ -91,7 +93,8 @@ class Adviser:
                 finally:
                     alarm.cancel()
         except (OSError, ValueError, http.client.HTTPException) as error:
-            raise NoAdvice(f"it did not answer: {str(error)[:200]}") from None
+            cause = str(error)[:200] if deadline.remaining else f"{self.patience:g} s went by"
+            raise NoAdvice(f"it did not answer: {cause}") from None
 
 
 def _hang_up(line: socket.socket) -> None:

@@ -10,6 +10,8 @@ from reconciler.document.fields import MIB
 
 MAX_PART = 32 * MIB
 """The most of one member that is held in memory at once."""
+MAX_UNPACKED = 256 * MIB
+"""The most that is unpacked from it in all."""
 
 
 class Malformed(Exception):

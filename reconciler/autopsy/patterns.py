@@ -20,7 +20,8 @@ class Pattern:
 
     def places(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         """Where each match starts, and its last group, or all of it."""
-        return ((match.start(), match[self._compiled.groups]) for match in self._compiled.finditer(data))
+        last = self._compiled.groups
+        return ((match.start(), match.group(last)) for match in self._compiled.finditer(data))
 
     def texts(self, data: bytes) -> Iterator[str]:
         return (decoded(found) for _, found in self.places(data))

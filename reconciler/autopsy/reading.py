@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from reconciler.autopsy import probe
+from reconciler.autopsy.cursor import MAX_UNPACKED
 from reconciler.autopsy.extractors import EXTRACTORS
 from reconciler.autopsy.extractors.registry import Part, Signal
 from reconciler.autopsy.patterns import Pattern, Phrases
@@ -16,7 +17,6 @@ WINDOW, MARGIN = MIB, 4 * KIB
 MAX_IN_WINDOW = 5_000
 MAX_OF_KIND = 10_000
 MAX_YIELDS = 200_000
-MAX_UNPACKED = 256 * MIB
 MAX_SUMMARY = 2_000
 WIDE_TEXT = Pattern(r"(?:[ -~]\x00){6}")
 

@@ -124,7 +124,7 @@ def test_a_resource_fork_is_read_with_its_file(bundle):
 
 
 def test_forks_that_a_real_mac_wrote_are_read(samples):
-    read = deep_read(samples / "stuffit" / "sources", "Test Image")
+    read = deep_read(samples / "stuffit" / "sources", "testfile.PICT")
     assert ("resource PICT" in {each.summary for each in read.findings}, read.trace) == (True, ())
 
 

@@ -15,7 +15,7 @@ EMBEDDED = Pattern(r"(?s)RIFX....(?:MV93|MC95|FGDM|FGDC)|XFIR....(?:39VM|59CM|MD
 PROJECTORS = {tag[::way] for tag in (b"PJ93", b"PJ95", b"PJ97", b"PJ00", b"PJ01") for way in (1, -1)}
 WITH_TEXT = {"Lnam", "Lscr", "STXT", "CASt", "XTRl", "MCsL"}
 INITIAL_LOAD = 2
-MAX_CHUNKS = 200_000
+MAX_CHUNKS, MAX_FALSE_STARTS = 200_000, 10
 XTRA = Pattern(r"(?i)[\w ]+\.x(?:16|32)")
 
 Chunks = Iterator[tuple[str, bytes]]
@@ -38,11 +38,14 @@ def extract(specimen: Specimen) -> Extracted:
         yield from _movie(specimen, 0)
         return
     yield Signal("element", "container", "Director projector")
+    false_starts = 0
     for start in range(0, specimen.size, MIB):
         for at, _ in EMBEDDED.places(specimen.read(start, MIB + 11)):
             try:
                 yield from _movie(specimen, start + at)
             except Malformed as error:  # the player's own code has these tags in it too
+                if (false_starts := false_starts + 1) > MAX_FALSE_STARTS:
+                    raise
                 yield Signal("property", "container", f"no readable movie at byte {start + at}: {error}")
 
 
@@ -79,8 +82,7 @@ def _mapped(specimen: Specimen, start: int, order: str) -> Chunks:
     for index in range(count):
         entry = Cursor(table, order, index * width)
         tag, (size, at) = _tag(entry), entry.unpack("II")
-        if tag in WITH_TEXT:
-            yield tag, specimen.read(origin + at + 8, size)
+        yield tag, specimen.read(origin + at + 8, size) if tag in WITH_TEXT else b""
 
 
 def _compressed(specimen: Specimen, start: int, order: str) -> Chunks:
@@ -103,11 +105,10 @@ def _compressed(specimen: Specimen, start: int, order: str) -> Chunks:
     initial = Cursor(inflate(specimen.read(body, chunks.pop(INITIAL_LOAD)[2])))
     while initial.left and (chunk := chunks.pop(_number(initial), None)):
         data = initial.take(chunk[2])
-        if chunk[0] in WITH_TEXT:
-            yield chunk[0], data
+        yield chunk[0], data if chunk[0] in WITH_TEXT else b""
     for tag, at, size, full_size in chunks.values():
-        if tag in WITH_TEXT and (data := specimen.read(body + at, size)):
-            yield tag, data if size == full_size else inflate(data)
+        data = specimen.read(body + at, size) if tag in WITH_TEXT else b""
+        yield tag, data if size == full_size else inflate(data)
 
 
 def _names(chunk: bytes) -> list[bytes]:

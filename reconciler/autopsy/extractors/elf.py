@@ -11,7 +11,7 @@ from reconciler.autopsy.extractors.registry import Extracted, Signal, extractor,
 from reconciler.autopsy.patterns import decoded
 from reconciler.autopsy.specimens import Specimen
 
-MAX_SEGMENTS, MAX_SECTIONS, MAX_TAGS = 64, 4096, 1024
+MAX_SEGMENTS, MAX_SECTIONS, MAX_TAGS = 64, 512, 1024
 
 
 @extractor("elf", starting(b"\x7fELF"))

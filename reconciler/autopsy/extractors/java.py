@@ -2,7 +2,7 @@
 
 import zipfile
 
-from reconciler.autopsy.cursor import MAX_PART, Cursor, Malformed, through_library
+from reconciler.autopsy.cursor import MAX_PART, MAX_UNPACKED, Cursor, Malformed, through_library
 from reconciler.autopsy.extractors.registry import Extracted, Part, Signal, extractor, starting
 from reconciler.autopsy.patterns import Pattern, decoded
 from reconciler.autopsy.specimens import Specimen
@@ -27,9 +27,11 @@ def extract_zip(specimen: Specimen) -> Extracted:
     with archive:
         is_jar = any(name.endswith(".class") for name in archive.namelist())
         yield Signal("format", "container", "Java archive" if is_jar else "zip archive")
-        damaged = []
+        damaged, unpacked = [], 0
         # The manifest goes first, since a limit may cut the list short.
         for entry in sorted(archive.infolist(), key=lambda each: not each.filename.startswith("META-INF/")):
+            if (unpacked := unpacked + min(entry.file_size, MAX_PART)) > MAX_UNPACKED:
+                raise Malformed("it expands past the limit of 256 MiB")
             try:
                 yield from _entry(archive, entry)
             except Malformed as error:

@@ -11,6 +11,7 @@ from reconciler.document.fields import MIB
 SIGNATURES = (b"FWS", b"CWS", b"ZWS")
 PROJECTOR = b"\x56\x34\x12\xfa"
 END, DO_ABC = 0, 82
+MAX_TAGS = 500_000
 ELEMENTS = {
     **dict.fromkeys((12, 59), "ActionScript 1 or 2"),
     **dict.fromkeys((72, DO_ABC), "ActionScript 3"),
@@ -71,11 +72,12 @@ def _stage(cursor: Cursor) -> Extracted:
 
 
 def _tags(cursor: Cursor) -> Iterator[tuple[int, bytes]]:
-    while cursor.left:
-        code, length = divmod(cursor.number("H"), 64)
+    for _ in range(MAX_TAGS):
+        code, length = divmod(cursor.number("H") if cursor.left else END, 64)
         if code == END:
             return
         yield code, cursor.take(cursor.number("I") if length == 63 else length)
+    raise Malformed(f"its tags past {MAX_TAGS:,} were only scanned")
 
 
 def _abc_strings(tag: bytes) -> bytes:
