@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from reconciler.autopsy.patterns import Pattern, Phrases, decoded
-from reconciler.autopsy.reading import Reading
+from reconciler.autopsy.patterns import Pattern, decoded
+from reconciler.autopsy.reading import Reading, sought
 from reconciler.autopsy.specimens import Specimen, lone
 from reconciler.autopsy.verdict import Finding
 from reconciler.document.fields import Value
@@ -35,7 +35,7 @@ class DeepRead(Value):
 def deep_read(root: Path, member: str, containing: str = "", offset: int = 0) -> DeepRead:
     """`containing` keeps only the lines that have this text, whatever the case."""
     trace: list[str] = []
-    reading = Reading(_member(root, member, trace), Phrases(()))
+    reading = Reading(_member(root, member, trace), sought())
     lines, more, wanted, matched = list[Line](), False, containing.casefold(), 0
     for part, data in _contents(reading):
         for text in () if more else _lines(data):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from reconciler.autopsy.extractors import EXTRACTORS
 from reconciler.autopsy.extractors.registry import Signal
 from reconciler.autopsy.fairness import fair_share
-from reconciler.autopsy.patterns import Phrases, globs
-from reconciler.autopsy.reading import Reading
+from reconciler.autopsy.patterns import globs
+from reconciler.autopsy.reading import Reading, sought
 from reconciler.autopsy.specimens import Specimen
 from reconciler.catalog.runtimes import HEAD, Role, Runtime, Sign
 from reconciler.catalog.shelves import Catalog
@@ -53,7 +53,7 @@ class Dispatcher:
         if problems := [each for runtime in self.runtimes for each in _loose_ends(runtime, catalog)]:
             raise InvalidInput(*problems)
         self._signs = [(runtime, sign) for runtime in self.runtimes for sign in runtime.detect]
-        self._phrases = Phrases(phrase for _, sign in self._signs for phrase in sign.strings)
+        self._phrases = sought(phrase for _, sign in self._signs for phrase in sign.strings)
         self._trace = trace
 
     def examine(self, specimen: Specimen, share: int) -> Examined:

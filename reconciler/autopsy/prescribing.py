@@ -80,8 +80,10 @@ def base(starters: Sequence[Examined], used: Sequence[Need], by: Authority, cata
     if not fitting:
         return None
     own = {id for member in starters for id in member.runtimes}
-    others = [each.runtime for each in used if each.by == "rule" and each.runtime.id not in own]
-    best = max(fitting, key=lambda id: sum(id in each.environment.bases for each in others))
+    # A page may embed anything in the bundle. A program is not moved to another system by its manual.
+    is_program = any("program" in member.roles for member in starters)
+    voters = [each.runtime for each in used if each.by == "rule" and (each.runtime.id in own or not is_program)]
+    best = max(fitting, key=lambda id: sum(id in each.environment.bases for each in voters))
     evidence = tuple(dict.fromkeys(why for _, why in binding))[:3]
     return Base(id=best, family=catalog.goldens.get(best).os.family, by=by, evidence=evidence)
 

@@ -4,13 +4,13 @@ Nothing is dropped for looking wrong, since a work may put an address together a
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from reconciler.autopsy.extractors.registry import Signal
-from reconciler.autopsy.patterns import Pattern, Phrases
+from reconciler.autopsy.patterns import Pattern
 from reconciler.catalog.routes import HOST
 
 PORTS = {
@@ -28,7 +28,7 @@ PORTS = {
     "mms": 1755,
     "pnm": 7070,
 }
-INDICATORS = Phrases(
+INDICATORS = frozenset(
     """
     WSAStartup wsock32 WSOCK32 ws2_32 WS2_32 WININET wininet InternetOpen URLDownloadToFile MSWINSCK gethostbyname
     getaddrinfo curl_easy_init OpenTransport OTOpenEndpoint MacTCP NSURLConnection CFSocket
@@ -73,8 +73,8 @@ def addresses(data: bytes) -> Iterator[tuple[int, Signal]]:
         yield at, Signal("host" if is_host else "url", "network", text)
 
 
-def indicators(data: bytes) -> Iterator[Signal]:
-    return (Signal("protocol", "network", phrase) for phrase in INDICATORS.found_in(data))
+def indicators(phrases: Iterable[str]) -> Iterator[Signal]:
+    return (Signal("protocol", "network", phrase) for phrase in phrases if phrase in INDICATORS)
 
 
 def address_of(text: str) -> Address:

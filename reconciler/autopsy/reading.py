@@ -21,11 +21,16 @@ MAX_SUMMARY = 2_000
 WIDE_TEXT = Pattern(r"(?:[ -~]\x00){6}")
 
 
+def sought(strings: Iterable[str] = ()) -> Phrases:
+    """The probe's indicators and these further strings, so that one pass finds both."""
+    return Phrases([*probe.INDICATORS, *strings])
+
+
 @dataclass
 class Reading:
     specimen: Specimen
     phrases: Phrases
-    """Those that runtimes are known by."""
+    """As `sought` gives them."""
     head: bytes = b""
     extractors: list[str] = field(default_factory=list)
     found: dict[str, dict[str, Signal]] = field(default_factory=dict)
@@ -55,7 +60,7 @@ class Reading:
                     self.notes[f"{name} stopped at its limit, and the rest was not unpacked"] = None
                     return
                 if isinstance(each, Signal):
-                    self._add([each])
+                    self._add([each], each.where)
                     continue
                 unpacked += len(each.data)
                 for start in range(0, len(each.data), WINDOW):
@@ -74,19 +79,19 @@ class Reading:
         if WIDE_TEXT.occurs_in(window):
             views += [(window[0::2], 2), (window[1::2], 2)]
         for data, step in views:
-            self.strings.update(self.phrases.found_in(data))
-            self._add(each._replace(where=where) for each in probe.indicators(data))
+            self.strings.update(phrases := self.phrases.found_in(data))
+            self._add(probe.indicators(phrases), where)
             own = (each for at, each in probe.addresses(data) if lead <= at * step < lead + WINDOW)
-            self._add(each._replace(where=where) for each in islice(own, MAX_IN_WINDOW))
+            self._add(islice(own, MAX_IN_WINDOW), where)
             if next(own, None):
                 self.notes[f"addresses past {MAX_IN_WINDOW:,} in one MiB were dropped"] = None
 
-    def _add(self, signals: Iterable[Signal]) -> None:
+    def _add(self, signals: Iterable[Signal], where: str) -> None:
         for signal in signals:
             if not (summary := signal.summary.strip("\0 \t\r\n")[:MAX_SUMMARY]):
                 continue
             of_kind = self.found.setdefault(signal.kind, {})
             if len(of_kind) < MAX_OF_KIND:
-                of_kind.setdefault(summary, signal._replace(summary=summary))
+                of_kind.setdefault(summary, Signal(signal.kind, signal.layer, summary, where))
             elif summary not in of_kind:
                 self.notes[f"{signal.kind} findings past {MAX_OF_KIND:,} were dropped"] = None

@@ -96,6 +96,21 @@ def test_the_entry_point_is_named_only_where_something_sets_it_apart(bundle, fil
     assert [each.choices for each in verdict.questions] == ([] if entry else [("a.exe", "b.exe")])
 
 
+@pytest.mark.parametrize(
+    ("files", "base"),
+    [
+        ({"a.py": "x", "manual/index.html": "x", "manual/a.mov": making.quicktime()}, "linux-desktop"),
+        ({"a.py": "import winsound"}, "windows-7"),
+        ({"index.html": "x", "stacks/a": b"\0\0\x08\0STAK"}, "macos-9"),
+        ({"a": making.mach_o()}, "macos-tiger"),
+        ({"a": making.mach_o(), "a.exe": DOS}, None),
+    ],
+)
+def test_the_base_follows_from_what_starts_the_work(bundle, files, base):
+    verdict = bundle.add(files).examine()
+    assert (verdict.base and verdict.base.id) == base
+
+
 def test_only_a_person_says_whether_an_installer_is_the_work(bundle):
     unasked = bundle.add({"setup.exe": DOS}).examine()
     assert (unasked.entry, unasked.questions[0].choices) == (None, ("setup.exe",))
