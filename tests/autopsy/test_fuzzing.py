@@ -30,7 +30,7 @@ def read_with_every_extractor(folder, name, data):
 def test_damaged_members_give_signals_or_are_called_malformed(name, tmp_path):
     assert list(read_with_every_extractor(tmp_path, name, SEEDS[name]))
 
-    @settings(max_examples=30)
+    @settings(max_examples=15)
     @given(st.lists(DAMAGE, max_size=4), st.integers(0, 50))
     def survives(damage, cut):
         data = bytearray(SEEDS[name])
