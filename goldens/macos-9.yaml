@@ -23,4 +23,7 @@ agent:
   control_nic: false
   work_folder: /Macintosh HD/work
   helpers_folder: /Macintosh HD/helpers
-  capabilities: []
+  capabilities:
+    [audit, capabilities, checksum, copy, delete, forget_run, kill, launch, list_files, log, make_folder, mount_cd,
+     move, ping, processes, python, read_file, reboot, reseed, run_status, set_attributes, set_polling, stat,
+     supervise, sync, system_info, write_file]

@@ -21,4 +21,8 @@ agent:
   transports: [tcp]
   work_folder: /Users/Shared/work
   helpers_folder: /Users/Shared/helpers
-  capabilities: []
+  capabilities:
+    [audit, capabilities, checksum, click, copy, delete, forget_run, keys, kill, launch, list_files, log, make_folder,
+     mount_cd, move, ping, press_button, processes, python, read_file, reboot, reseed, run_status, screenshot,
+     set_attributes, set_clock, set_polling, shell, stat, supervise, sync, system_info, trust_certificate, windows,
+     write_file]

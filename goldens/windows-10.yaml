@@ -26,4 +26,8 @@ agent:
   lanes: 1
   work_folder: C:/work
   helpers_folder: C:/helpers
-  capabilities: []
+  capabilities:
+    [audit, capabilities, checksum, click, copy, delete, forget_run, get_registry, keys, kill, launch, list_files,
+     log, make_folder, mount_cd, move, ping, press_button, processes, python, read_file, reboot, reseed, run_status,
+     screenshot, set_attributes, set_clock, set_display, set_polling, set_registry, shell, stat, supervise, sync,
+     system_info, trust_certificate, windows, write_file]

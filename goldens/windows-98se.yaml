@@ -27,4 +27,7 @@ agent:
   transports: [tcp]
   work_folder: C:/work
   helpers_folder: C:/helpers
-  capabilities: []
+  capabilities:
+    [audit, capabilities, checksum, click, copy, delete, forget_run, keys, launch, list_files, make_folder, mount_cd,
+     move, ping, press_button, python, read_file, reboot, reseed, run_status, screenshot, set_attributes, set_clock,
+     set_display, set_polling, stat, supervise, sync, system_info, trust_certificate, windows, write_file]

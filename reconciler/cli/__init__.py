@@ -10,7 +10,19 @@ import os
 import sys
 from itertools import takewhile
 
-from reconciler.cli import archive, artworks, catalogs, hands, network, upkeep, watch  # noqa: F401 - they add commands
+from reconciler.cli import (  # noqa: F401 - they add commands
+    agent,
+    archive,
+    artworks,
+    catalogs,
+    guest_desktop,
+    guest_files,
+    guest_programs,
+    hands,
+    network,
+    upkeep,
+    watch,
+)
 from reconciler.cli.app import app
 from reconciler.cli.terminal import complain
 from reconciler.errors import ReconcileError, explained, problems_of

@@ -1,62 +1,16 @@
-"""`guest` and `screen`."""
+"""`screen`."""
 
 import re
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from reconciler.cli.app import Json, Name, group, session_of
-from reconciler.cli.terminal import passing_on, result
+from reconciler.cli.terminal import result
 from reconciler.errors import InvalidInput
 
-guest = group("guest", "Work inside a guest, through its agent.")
 screen = group("screen", "See and operate a guest's screen, with or without an agent.")
-
-
-@guest.command("exec")
-def execute(
-    context: typer.Context,
-    name: Name,
-    argv: Annotated[list[str], typer.Argument(metavar="-- ARGV...", help="A program and its arguments. No shell.")],
-    cwd: Annotated[str | None, typer.Option(help="The folder to run it in.")] = None,
-    env: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Can be repeated.")] = None,
-    timeout: Annotated[float, typer.Option(min=0, help="Seconds after which it is killed.")] = 3600,
-) -> None:
-    """Run a program, passing on its output and exit code."""
-    from reconciler.workbench import hands
-
-    if odd := next((each for each in env or () if not re.match(r"[^=]+=", each)), None):
-        raise InvalidInput(f'--env "{odd}" has no value; write it as NAME=VALUE')
-    variables = dict(each.split("=", 1) for each in env or ())
-    outputs = (passing_on(sys.stdout), passing_on(sys.stderr))
-    raise typer.Exit(hands.execute(session_of(context), name, argv, outputs, timeout, cwd, variables))
-
-
-@guest.command()
-def push(context: typer.Context, name: Name, source: Path, target: str, as_json: Json = False) -> None:
-    """Copy a file or a folder into the guest."""
-    from reconciler.workbench import hands
-
-    path = hands.push(session_of(context), name, source, target)
-    result(as_json, {"name": name, "path": path}, [path])
-
-
-@guest.command()
-def pull(
-    context: typer.Context,
-    name: Name,
-    source: str,
-    target: Annotated[Path, typer.Argument()] = Path(),
-    force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Copy a file or a folder out of the guest."""
-    from reconciler.workbench import hands
-
-    path = hands.pull(session_of(context), name, source, target, replace=force)
-    result(as_json, {"name": name, "path": path}, [str(path)])
 
 
 @screen.command()

@@ -13,7 +13,19 @@ from pydantic import TypeAdapter, ValidationError
 
 from reconciler.deadline import Deadline
 from reconciler.guest import wire
-from reconciler.guest.replies import Audit, FileInfo, Pong, Process, Reseeded, RunStatus, SystemInfo, Window
+from reconciler.guest.replies import (
+    Audit,
+    FileInfo,
+    Pong,
+    Process,
+    RegistryKey,
+    Reseeded,
+    RunStatus,
+    ShellResult,
+    SnippetResult,
+    SystemInfo,
+    Window,
+)
 from reconciler.guest.wire import GuestError, Silent
 
 T = TypeVar("T")
@@ -23,6 +35,13 @@ CHUNK = 512 * 1024
 PATIENCE = 60
 LONG_PATIENCE = 3600
 MAX_FOLDER = 500_000
+KEYS = (
+    *("alt", "altgr", "ctrl", "meta", "shift", "capslock", "menu", "backspace", "enter", "esc", "space", "tab"),
+    *("delete", "insert", "home", "end", "pageup", "pagedown", "up", "down", "left", "right"),
+    *(f"f{number}" for number in range(1, 13)),
+    *"abcdefghijklmnopqrstuvwxyz0123456789-=[];'`\\,./",
+)
+"""What the chords of `keys` are made of."""
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -35,6 +54,9 @@ class Agent:
         self.line.call(method, params, timeout)
 
     def ask(self, shape: type[T] | Any, method: str, *, timeout: float = PATIENCE, **params: object) -> T:
+        return self._checked(shape, method, params, timeout)
+
+    def _checked(self, shape: type[T] | Any, method: str, params: dict[str, object], timeout: float) -> T:
         try:
             result: T = _adapter(shape).validate_python(self.line.call(method, params, timeout))
         except ValidationError:
@@ -101,7 +123,7 @@ class Agent:
             for _ in Deadline(within).tries(every=0):
                 if (status := self.status(run, wait=0.25)) is None:
                     raise GuestError(f"the guest restarted while {argv[0]} ran")
-                for index, output in enumerate(outputs or ()):
+                for index, output in enumerate(outputs if outputs and status.stdout_file else ()):
                     for data in self.read((status.stdout_file, status.stderr_file)[index], sent[index]):
                         output(data)
                         sent[index] += len(data)
@@ -110,7 +132,21 @@ class Agent:
             said = f": {status.stderr or status.stdout}".rstrip(": \n")[-1000:] if status and not outputs else ""
             raise GuestError(f"{argv[0]} did not end within {within:g} s, and was killed{said}")
         finally:
-            self._forget(run, kill=not (status and status.ended))
+            self.forget(run, kill=not (status and status.ended))
+
+    def shell(self, command: str, within: float = PATIENCE) -> ShellResult:
+        return self._checked(ShellResult, "shell", {"command": command, "timeout": within}, within + PATIENCE)
+
+    def python(self, code: str, within: float = PATIENCE) -> SnippetResult:
+        return self.ask(SnippetResult, "python", code=code, timeout=within)
+
+    def press_button(self, run: str, labels: Sequence[str]) -> str | None:
+        """The first of `labels` that one of the run's windows had, and that has now been pressed."""
+        pressed: str | None = self.ask(str | None, "press_button", run=run, labels=list(labels))
+        return pressed if pressed in labels else None
+
+    def registry(self, key: str) -> RegistryKey | None:
+        return self.ask(RegistryKey | None, "get_registry", key=key)
 
     def processes(self, timeout: float = PATIENCE) -> tuple[Process, ...]:
         return self.ask(tuple[Process, ...], "processes", timeout=timeout)
@@ -160,7 +196,7 @@ class Agent:
                 return folder
         raise GuestError(f"the guest could not read the data-link CD within {PATIENCE} s")
 
-    def _forget(self, run: str, kill: bool) -> None:
+    def forget(self, run: str, kill: bool = False) -> None:
         try:
             self.tell("forget_run", run=run, kill=kill, timeout=5)
         except Silent:

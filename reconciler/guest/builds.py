@@ -25,6 +25,14 @@ import sys
 MODULES = []
 '''
 
+INSTALLER_HEAD = '''\
+"""Installs the reconcile agent, as the README beside it says."""
+
+import sys
+
+MODULES = []
+'''
+
 TAIL = """
 for name, source in MODULES:
     module = sys.modules[name] = type(sys)(name)
@@ -41,14 +49,22 @@ if __name__ == "__main__":
 @cache
 def assemble(build: AgentBuild) -> str:
     """The same sources always give the same text. It is ASCII, and keeps them readable."""
-    parts = [HEAD.format(build=build)]
-    for name, source in modules(build).items():
+    return _one_file(MAINS[build], HEAD.format(build=build))
+
+
+def installer(main: str) -> str:
+    return _one_file(main, INSTALLER_HEAD)
+
+
+def _one_file(main: str, head: str) -> str:
+    parts = [head]
+    for name, source in modules(main).items():
         quoted = source.replace("\\", "\\\\").replace("'''", r"\'\'\'")
         parts.append(f"\nMODULES.append(({name!r}, '''\\\n{quoted}'''))\n")
     return "".join([*parts, TAIL])
 
 
-def modules(build: AgentBuild) -> dict[str, str]:
+def modules(main: str) -> dict[str, str]:
     """The source of each, by name, and each after those that it imports."""
     found: dict[str, str] = {}
 
@@ -59,7 +75,7 @@ def modules(build: AgentBuild) -> dict[str, str]:
                 add(needed)
             found[name] = source
 
-    add(MAINS[build])
+    add(main)
     return found
 
 

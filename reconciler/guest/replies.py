@@ -38,6 +38,8 @@ class RunStatus(Value):
     error: str | None = None
     exit_code: int | None = None
     """Of the launched process; negative for a signal."""
+    gone: bool = False
+    """It has ended, on a system that has no exit codes."""
     seconds: float = 0
     starts: int = 1
     processes: tuple[Process, ...]
@@ -55,7 +57,7 @@ class RunStatus(Value):
     @property
     def ended(self) -> bool:
         """Whether the launched process is gone, whatever it left running."""
-        return not self.spawned or self.exit_code is not None
+        return not self.spawned or self.gone or self.exit_code is not None
 
     def ending(self, program: str) -> str:
         """How it ended, with its own last words."""
@@ -64,6 +66,8 @@ class RunStatus(Value):
         if self.exit_code is None:
             return f"{program} is no longer running"
         how = f"exited with code {self.exit_code}"
+        if self.exit_code >= 0xC0000000:
+            how = f"exited with code 0x{self.exit_code:08X}"
         if -self.exit_code in set(signal.Signals):
             how = f"was killed by {signal.Signals(-self.exit_code).name}"
         last = (self.stderr.strip() or self.stdout.strip()).rpartition("\n")[2][-300:]
@@ -81,6 +85,30 @@ class FileInfo(Value):
 class Window(Value):
     title: str
     dialog: bool
+
+
+class ShellResult(Value):
+    exit_code: int
+    stdout: str
+    stderr: str
+
+
+class SnippetResult(Value):
+    output: str
+    error: str | None
+    """The traceback."""
+
+
+class RegistryValue(Value):
+    name: str
+    type: Literal["string", "expandable", "strings", "dword", "qword", "binary"]
+    value: str
+    """Numbers in decimal, bytes in hexadecimal, several strings one a line."""
+
+
+class RegistryKey(Value):
+    keys: tuple[str, ...]
+    values: tuple[RegistryValue, ...]
 
 
 class SystemInfo(Value):

@@ -1,14 +1,19 @@
 """Files and folders between the host and a guest, with their dates. What a guest names stays confined."""
 
 import os
+import secrets
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from reconciler import events, files, fixity
+from reconciler.drive.kept import crc_of
 from reconciler.errors import InvalidInput
 from reconciler.guest.agent import CHUNK, Agent
 from reconciler.guest.replies import FileInfo
 from reconciler.guest.wire import GuestError
+
+MAX_PICTURE = 256 * 1024 * 1024
 
 
 def push(agent: Agent, source: Path, target: str) -> str:
@@ -30,11 +35,19 @@ def _push(agent: Agent, source: Path, target: str, depth: int) -> None:
         return
     if not source.is_file():
         raise InvalidInput(f"{source}: is neither a file nor a folder; leave it out")
-    partial = f"{target.rpartition('/')[0] or '.'}/{files.PARTIAL}push" if "/" in target[1:] else f"{target}.partial"
-    push_file(agent, source, partial)
+    folder = target[: max(target.rfind("/"), target.rfind("\\")) + 1]
+    partial = f"{folder}{files.PARTIAL}{secrets.token_hex(4)}"
     info = source.stat()
-    agent.tell("set_attributes", path=partial, modified=int(info.st_mtime), mode=info.st_mode & 0o777)
-    agent.tell("move", source=partial, target=target)
+    try:
+        push_file(agent, source, partial)
+        if agent.checksum(partial, info.st_size + 1) != crc_of(source):
+            raise GuestError(f"{source} did not arrive as it is here; if it is being written to, wait, and push again")
+        agent.tell("set_attributes", path=partial, modified=int(info.st_mtime), mode=info.st_mode & 0o777)
+        agent.tell("move", source=partial, target=target)
+    except BaseException:
+        with suppress(GuestError):
+            agent.tell("delete", path=partial, timeout=5)
+        raise
 
 
 def push_file(agent: Agent, source: Path, target: str) -> None:
@@ -49,7 +62,7 @@ def pull(agent: Agent, artwork: str, source: str, target: Path, *, replace: bool
     source = source.rstrip("/") or "/"
     info = agent.stat(f"{source}/.") or agent.stat(source)
     if info is None:
-        raise GuestError(f"the guest has no {source}; check the path with `reconcile guest exec {artwork} -- ls`")
+        raise GuestError(f"the guest has no {source}; check the path with `reconcile guest ls {artwork} FOLDER`")
     if target.is_dir():
         target /= confined(source.replace("\\", "/").rpartition("/")[2])
     if os.path.lexists(target) and not (replace and not target.is_dir()):
@@ -88,6 +101,18 @@ def pull_file(agent: Agent, source: str, info: FileInfo, target: Path) -> int:
     target.chmod(0o755 if info.mode & 0o100 and info.kind == "file" else 0o644)
     _set_date(target, info)
     return size
+
+
+def screenshot(agent: Agent, target: Path) -> Path:
+    """The screen as the guest itself has it, as a BMP or PNG file under a name that is free."""
+    source: str = agent.ask(str, "screenshot")
+    try:
+        if (info := agent.stat(source)) is None or info.kind != "file" or info.size > MAX_PICTURE:
+            raise GuestError("the agent took no picture that can be used; use `reconcile screen shot`")
+        pull_file(agent, source, info, target)
+    finally:
+        agent.tell("delete", path=source)
+    return target
 
 
 def _set_date(target: Path, info: FileInfo) -> None:

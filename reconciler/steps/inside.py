@@ -24,9 +24,16 @@ def run(bench: Bench, verb: steps.Run) -> str:
 def output_of(status: RunStatus, program: str, exit_codes: tuple[int, ...] = (0,)) -> str:
     """What a program that has ended printed, if it ended well."""
     output = status.stdout + status.stderr
-    if status.exit_code not in exit_codes:
+    if status.exit_code not in exit_codes and not status.gone:
         raise StepFailed(status.ending(program), output)
     return output
+
+
+def press_button(bench: Bench, run: str, verb: steps.WalkInstaller) -> str | None:
+    """Where the agent can find an installer's real buttons, that is quicker and surer than reading the screen."""
+    if verb.run and "press_button" in bench.agent.capabilities():
+        return bench.agent.press_button(run, verb.buttons)
+    return None
 
 
 def unload(bench: Bench, cargo: Cargo) -> None:

@@ -1,0 +1,63 @@
+"""`agent`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from reconciler.cli.app import Json, group
+from reconciler.cli.terminal import result, table
+
+agent = group("agent", "The program that runs inside guests.")
+
+Build = Literal["linux", "windows", "windows-2000", "windows-98", "macos-9", "macosx"]
+"""As `catalog.goldens.AgentBuild`, which is slow to import."""
+Os = Annotated[Build, typer.Option("--os", help="`windows` is XP to 11; `macosx` is Tiger and Snow Leopard.")]
+Target = Annotated[Path, typer.Option("--output", "-o", metavar="FILE")]
+
+
+@agent.command("list")
+def list_builds(as_json: Json = False) -> None:
+    """List the builds, and the goldens that take each."""
+    from reconciler.catalog.shelves import Catalog, workspace_of
+    from reconciler.workbench import agents
+
+    builds = agents.describe_all(Catalog.of(workspace_of(Path.cwd())))
+    rows = ((each.os, each.python, ", ".join(each.goldens)) for each in builds)
+    result(as_json, {"builds": builds}, table(("OS", "NEEDS", "GOLDENS"), rows))
+
+
+@agent.command()
+def show(os: Annotated[Build, typer.Argument(metavar="OS")], as_json: Json = False) -> None:
+    """List what one build can do."""
+    from reconciler.catalog.shelves import Catalog, workspace_of
+    from reconciler.workbench import agents
+
+    described = agents.describe(Catalog.of(workspace_of(Path.cwd())), os)
+    result(as_json, described, described.capabilities)
+
+
+@agent.command()
+def build(os: Os, output: Target, as_json: Json = False) -> None:
+    """Write the agent as one file, which starts as `python FILE --tcp HOST:PORT`."""
+    from reconciler.workbench import agents
+
+    agents.build(os, output)
+    result(as_json, {"os": os, "path": output}, [str(output)])
+
+
+@agent.command()
+def cd(
+    os: Os,
+    output: Target,
+    python: Annotated[Path | None, typer.Option(metavar="FILE", help="An installer of Python, to go on it.")] = None,
+    tcp: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Where the agent listens. Default: the control card.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a CD that installs the agent, and has it start in the desktop session."""
+    from reconciler.workbench import agents
+
+    step = agents.cd(os, output, python, tcp)
+    result(as_json, {"os": os, "path": output, "next": step}, [f"{output}: in the guest, {step}"])

@@ -1,0 +1,106 @@
+"""`guest`: the group itself, and what it tells of a system."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+import typer
+
+from reconciler.cli.app import Json, Name, group, session_of
+from reconciler.cli.terminal import result, table
+
+guest = group("guest", "Work inside a guest, through its agent.")
+registry = group("registry", "The Windows registry.", under=guest)
+
+Key = Annotated[str, typer.Argument(metavar="KEY", help="As in HKCU\\Software\\Studio.")]
+
+
+def _facts(facts: dict[str, Any]) -> Iterator[str]:
+    for name, value in facts.items():
+        shown = ", ".join(map(str, value)) or "none" if isinstance(value, tuple) else value
+        yield f"{name}: {'unknown' if value is None else shown}"
+
+
+@guest.command()
+def capabilities(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """List what this guest's agent can do."""
+    from reconciler.workbench import guests
+
+    offered = guests.capabilities(session_of(context), name)
+    result(as_json, {"name": name, "capabilities": offered}, offered)
+
+
+@guest.command()
+def info(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Show the system, and the session that the agent is in."""
+    from reconciler.workbench import guests
+
+    facts = guests.system_info(session_of(context), name).model_dump()
+    result(as_json, {"name": name, **facts}, _facts(facts))
+
+
+@guest.command()
+def audit(context: typer.Context, name: Name, as_json: Json = False) -> None:
+    """Show its administrators, and what has been left lying about."""
+    from reconciler.workbench import guests
+
+    found = guests.audit(session_of(context), name)
+    passwords = {True: "no password", False: "has a password", None: "password unknown"}
+    shown = found.model_dump()
+    if found.administrators:
+        shown["administrators"] = tuple(f"{x.name} ({passwords[x.passwordless]})" for x in found.administrators)
+    result(as_json, {"name": name, **found.model_dump()}, _facts(shown))
+
+
+@guest.command()
+def log(
+    context: typer.Context,
+    name: Name,
+    lines: Annotated[int, typer.Option("--lines", "-n", min=1, max=10_000)] = 50,
+    as_json: Json = False,
+) -> None:
+    """Print the end of the system's log."""
+    from reconciler.workbench import guests
+
+    found = guests.log(session_of(context), name, lines)
+    result(as_json, {"name": name, "lines": found}, found)
+
+
+@guest.command()
+def reboot(
+    context: typer.Context,
+    name: Name,
+    timeout: Annotated[float, typer.Option(min=0, help="Seconds to wait for the agent.")] = 600,
+    as_json: Json = False,
+) -> None:
+    """Restart the system, and wait until it is back."""
+    from reconciler.workbench import guests
+
+    guests.reboot(session_of(context), name, timeout)
+    result(as_json, {"name": name}, [])
+
+
+@registry.command("get")
+def get_registry(context: typer.Context, name: Name, key: Key, as_json: Json = False) -> None:
+    """List a key's values, and the keys under it."""
+    from reconciler.workbench import guests
+
+    found = guests.get_registry(session_of(context), name, key)
+    rows = [(each, "key", "") for each in found.keys] + [(x.name or "(default)", x.type, x.value) for x in found.values]
+    result(as_json, {"name": name, "key": key, **found.model_dump()}, table(("NAME", "TYPE", "VALUE"), rows))
+
+
+@registry.command("set")
+def set_registry(
+    context: typer.Context,
+    name: Name,
+    key: Key,
+    value_name: Annotated[str, typer.Argument(metavar="VALUE-NAME", help='"" is the default value.')],
+    value: str,
+    type: Literal["string", "expandable", "dword"] = "string",
+    as_json: Json = False,
+) -> None:
+    """Set a value, and make its key if need be."""
+    from reconciler.workbench import guests
+
+    guests.set_registry(session_of(context), name, key, value_name, value, type)
+    result(as_json, {"name": name, "key": key}, [])
