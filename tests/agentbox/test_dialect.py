@@ -13,7 +13,7 @@ LATER_SYNTAX = (
 LATER_NAMES = {"set", "frozenset", "sorted", "reversed", "any", "all", "next", "bytes", "bytearray", "format", "print"}
 LATER_ATTRIBUTES = {"partition", "rpartition", "rsplit", "format", "format_exc", "lexists", "relpath", "devnull"}
 MODULES = set(
-    "agentbox binascii dummy_threading getopt os random re shutil signal socket stat struct sys threading time traceback typing".split()
+    ["agentbox", "binascii", "dummy_threading", "getopt", "os", "random", "re", "shutil", "signal", "socket", "stat", "struct", "sys", "threading", "time", "traceback", "typing"]
 )
 
 
