@@ -63,7 +63,8 @@ def stroke(chord):
     keys = [key for key in chord if key not in MODIFIERS]
     if len(keys) != 1 or not (keys[0] in KEY_CODES or len(keys[0]) == 1):
         raise ValueError("the guest's keyboard has no key for " + "+".join(chord))
-    using = " using {%s}" % ", ".join([MODIFIERS[key] for key in chord if key in MODIFIERS])
+    held = ", ".join([MODIFIERS[key] for key in chord if key in MODIFIERS])
+    using = held and " using {%s}" % held
     if keys[0] in KEY_CODES:
         return "key code %d%s" % (KEY_CODES[keys[0]], using), ""
     return "keystroke (item 2 of argv)" + using, keys[0]

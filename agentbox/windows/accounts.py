@@ -36,14 +36,24 @@ def is_elevated():
 def administrators():
     # type: () -> list[dict[str, Any]] | None
     """Those that can log on."""
-    users, count = ctypes.POINTER(USER)(), DWORD()
-    if netapi32.NetUserEnum(None, 1, ORDINARY_ACCOUNTS, ctypes.byref(users), -1, count, DWORD(), None):
+    users, count = ctypes.POINTER(ctypes.c_wchar_p)(), DWORD()
+    if netapi32.NetUserEnum(None, 0, ORDINARY_ACCOUNTS, ctypes.byref(users), -1, count, DWORD(), None):
         return None
+    names = users[: count.value]
+    netapi32.NetApiBufferFree(users)
+    return [{"name": name, "passwordless": is_passwordless(name)} for name in names if is_administrator(name)]
+
+
+def is_administrator(name):
+    # type: (str) -> bool
+    user = ctypes.POINTER(USER)()
+    refusal = netapi32.NetUserGetInfo(None, name, 1, ctypes.byref(user))
+    if refusal:
+        raise api.Refused("the account " + name, refusal)
     try:
-        names = [u.name for u in users[: count.value] if u.privilege == ADMINISTRATOR and not u.flags & DISABLED]
+        return bool(user[0].privilege == ADMINISTRATOR and not user[0].flags & DISABLED)
     finally:
-        netapi32.NetApiBufferFree(users)
-    return [{"name": name, "passwordless": is_passwordless(name)} for name in names]
+        netapi32.NetApiBufferFree(user)
 
 
 def is_passwordless(name):

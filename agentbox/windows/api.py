@@ -3,7 +3,7 @@
 import ctypes
 import sys
 
-from agentbox.dialect import TEXT, is_text, text
+from agentbox.dialect import is_text, text
 
 MYPY = False
 if MYPY:
@@ -102,7 +102,7 @@ class Refused(OSError):
     def __init__(self, what, code):
         # type: (str, int) -> None
         OSError.__init__(self)
-        self.code, self.filename = code, TEXT(what)
+        self.code, self.filename = code, text(what, "mbcs")
         self.strerror = text(CTYPES.FormatError(code), "mbcs").strip(". \r\n")
         if code in (2, 3):  # in the words that techniques know, whatever the language of this Windows
             self.strerror = "No such file or directory"

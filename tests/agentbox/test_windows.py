@@ -187,7 +187,7 @@ def test_it_knows_its_desktop_its_log_and_its_display(guest):
     guest.agent.tell("set_display", width=800, height=600)
     if guest.build != "windows-98":
         assert guest.agent.log(5) == ()  # Wine's is always empty
-        assert [each.name for each in guest.agent.audit().administrators] in ([], [info.user])
+        assert [each.name for each in guest.agent.audit().administrators] == [info.user]
 
 
 def test_the_gateway_s_certificate_becomes_a_root(guest, tmp_path):

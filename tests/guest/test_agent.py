@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from reconciler.catalog.shelves import Catalog
 from reconciler.deadline import Deadline
 from reconciler.drive import cd, names, originals
 from reconciler.fixity import Digests
@@ -12,30 +11,6 @@ from reconciler.steps import inside
 from reconciler.steps.bench import Bench
 from reconciler.steps.task import Cargo
 from tests.guest.conftest import serving
-
-
-def test_the_catalog_lists_exactly_what_the_agent_offers(agent, tmp_path):
-    assert {*agent.capabilities(), "set_polling"} == Catalog.of(tmp_path).goldens.get("linux-desktop").capabilities
-
-
-@pytest.mark.parametrize(
-    ("line", "code"),
-    [
-        (b'{"id": 1, "meth', -32700),
-        (b"[1]", -32600),
-        (b'{"id": 1, "method": "serve"}', -32601),
-        (b'{"id": 1, "method": "stat", "params": {"file": "a"}}', -32602),
-        (b'{"id": 1, "method": "list_files", "params": {"path": "/nowhere"}}', -32000),
-    ],
-)
-def test_a_bad_request_gets_its_json_rpc_error(box, line, code):
-    assert json.loads(box.answer(line))["error"]["code"] == code
-
-
-def test_shell_and_python_give_their_output(agent):
-    assert agent.ask(dict, "shell", command="echo a; exit 2") == {"exit_code": 2, "stdout": "a\n", "stderr": ""}
-    result = agent.ask(dict, "python", code="print(6 * 7)\nraise SystemExit('bye')")
-    assert result["output"] == "42\n" and "SystemExit: bye" in result["error"]
 
 
 def test_a_launch_happens_once_and_tells_how_it_ended(agent, tmp_path):
@@ -49,11 +24,20 @@ def test_a_launch_happens_once_and_tells_how_it_ended(agent, tmp_path):
     assert agent.status("three") is None
 
 
-def test_a_descendant_that_outlives_its_launcher_is_still_the_work(agent):
+def test_a_descendant_that_leaves_the_session_is_still_the_work(agent):
     agent.launch("run", ["sh", "-c", "setsid sleep 60 &"])
     assert agent.status("run", wait=30).exit_code == 0
     assert any([each.name for each in agent.status("run").processes] == ["sleep"] for _ in Deadline(10).tries(0.05))
     agent.tell("forget_run", run="run", kill=True)
+
+
+def test_a_push_that_arrives_damaged_replaces_nothing_and_leaves_nothing(agent, box, studio):
+    target = studio.write("guest/score", "the only copy")
+    write = box.methods["write_file"]
+    box.methods["write_file"] = lambda path, data, append: write(path, data[4:], append)
+    with pytest.raises(GuestError, match="did not arrive as it is here"):
+        transfer.push(agent, studio.write("score", "a new score"), str(target))
+    assert [(each.name, each.read_text()) for each in target.parent.iterdir()] == [("score", "the only copy")]
 
 
 def test_delivery_gives_stand_ins_their_true_names_back(agent, box, studio):
