@@ -16,7 +16,7 @@ RUN_KEY = r"HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Run"
 NAME = "reconcile-agent"
 
 # A task made without XML is ended after three days, and runs the work at a low priority.
-TASK = """<?xml version="1.0" encoding="UTF-16"?>
+TASK = """<?xml version="1.0"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <Triggers><LogonTrigger><Enabled>true</Enabled></LogonTrigger></Triggers>
   <Principals>
@@ -37,7 +37,7 @@ def schedule(commands, argv):
     # type: (Commands, list[str]) -> None
     """Under UAC, only a task starts elevated without asking."""
     parts = [commandline.join(part).replace("&", "&amp;") for part in (argv[:1], argv[1:])]
-    write(FOLDER + r"\task.xml", text(TASK % tuple(parts)).encode("utf-16"))
+    write(FOLDER + r"\task.xml", text(TASK % tuple(parts)).encode("ascii", "xmlcharrefreplace"))
     commands.output_of("schtasks", "/create", "/f", "/tn", NAME, "/xml", FOLDER + r"\task.xml")
 
 

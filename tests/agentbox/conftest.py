@@ -76,6 +76,8 @@ def wine(tmp_path_factory):
 def started(request, folder, build, version):
     if build.startswith("windows"):
         env, python = request.getfixturevalue("wine"), ["wine", supplies.cpython(version, "win-64")]
+        if build == "windows-98":  # so that a path in bytes is in the code page, as for Python 2
+            env = env | {"PYTHONLEGACYWINDOWSFSENCODING": "1"}
         guest = running(build, python, folder, root=f"C:/{folder.name}", env=env)
     elif build == "macos-9":
         guest = running(build, mac_os_9(), folder, root="/Macintosh HD/work", options=[])

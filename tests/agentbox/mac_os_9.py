@@ -1,6 +1,6 @@
 """Runs a file on Python 2.7 as MacPython would: no threads or JSON, paths with colons in MacRoman, and a Finder.
 
-A stand-in, written from MacPython's manual. The disks are the folders in ./disks. A file's first four bytes
+A stand-in, for the calls that the agent makes. The disks are the folders in ./disks. A file's first four bytes
 are its creator, and an application runs until it is told to quit.
 """
 

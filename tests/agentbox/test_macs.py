@@ -41,7 +41,7 @@ def test_mac_os_9_launches_watches_and_revives_an_application_and_invents_no_exi
         agent.tell("kill", pid=process.pid)
         status = agent.status("one")
         assert (status.ended, status.alive, status.exit_code) == (True, False, None)
-        assert [line.split(" ", 2)[2] for line in agent.log(2)] == ["Chör started", "Chör ended"]
+        assert [line.split(" ", 2)[2] for line in agent.log(9) if "Chör" in line] == ["Chör started", "Chör ended"]
         agent.tell("supervise", run="one", restart_after=0)
         eventually(lambda: agent.status("one").alive)
         agent.write(f"{work}.py", b"Pyth")

@@ -180,14 +180,20 @@ def test_a_batch_file_runs_but_takes_no_command_in_its_arguments(guest, here):
 
 def test_it_knows_its_desktop_its_log_and_its_display(guest):
     info = guest.agent.system_info()
-    assert (info.screen, info.administrator) == ((800, 600), True) and info.memory > 2**28
-    assert info.desktop == (guest.build != "windows-98")  # Wine has no task bar
+    assert (info.screen, info.administrator, info.desktop) == ((800, 600), True, True) and info.memory > 2**28
     with pytest.raises(GuestError, match="no mode of 13x7"):
         guest.agent.tell("set_display", width=13, height=7)
     guest.agent.tell("set_display", width=800, height=600)
     if guest.build != "windows-98":
         assert guest.agent.log(5) == ()  # Wine's is always empty
-        assert [each.name for each in guest.agent.audit().administrators] == [info.user]
+        assert guest.agent.audit().administrators == ()  # Wine gives its one account no rank
+
+
+def test_the_audit_sees_what_is_left_in_temp_and_in_the_bin(guest):
+    guest.agent.write("C:/RECYCLER/S-1-5-21/thrown away", b"")
+    guest.agent.write(guest.python("import os; print(os.environ['TEMP'])").strip() + "/left", b"")
+    found = guest.agent.audit()
+    assert "left" in found.temp and found.bin == ("thrown away",)
 
 
 def test_the_gateway_s_certificate_becomes_a_root(guest, tmp_path):
