@@ -14,6 +14,8 @@ from reconciler.cli import (  # noqa: F401 - they add commands
     agent,
     archive,
     artworks,
+    autopsy,
+    bundles,
     catalogs,
     guest_desktop,
     guest_files,

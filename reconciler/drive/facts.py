@@ -31,6 +31,13 @@ class Suggestion(Value):
     helpers: tuple[str, ...] = ()
 
 
+class Prediction(Value):
+    """Where a run's calls and the autopsy's endpoints differ."""
+
+    not_called: tuple[str, ...]
+    not_predicted: tuple[str, ...]
+
+
 class Verdict(Value):
     number: int
     """That of its evidence folder."""
@@ -46,6 +53,7 @@ class Verdict(Value):
     flaky: bool = False
     routine: bool = False
     """Whether it is of a run that had passed before, and has been on show since."""
+    traffic: Prediction | None = None
 
     @property
     def passed(self) -> bool:
@@ -244,6 +252,23 @@ class Noted(Value):
     snapshot: str | None
 
 
+class Saved(Value):
+    kind: Literal["saved"] = "saved"
+    commit: str
+    snapshot: str | None
+    """If the save-point is of one that is proven."""
+    expectations: str
+
+
+class Promoted(Value):
+    kind: Literal["promoted"] = "promoted"
+    bundle: str
+    snapshot: str
+    expectations: str
+    folder: str
+    """In the drive's `exhibition`."""
+
+
 class Destroyed(Value):
     kind: Literal["destroyed"] = "destroyed"
 
@@ -271,6 +296,8 @@ Fact = Annotated[
     | Abandoned
     | Approved
     | Noted
+    | Saved
+    | Promoted
     | Destroyed,
     Field(discriminator="kind"),
 ]

@@ -1,9 +1,10 @@
 """The manifest, as the conservator writes it."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reconciler.catalog.carriers import Carrier
 from reconciler.catalog.goldens import Cpus, DiskBus, Golden, Hardware, Memory, Nic, Sound, Transport, Video
@@ -21,8 +22,14 @@ from reconciler.document.fields import (
     Version,
     matching,
 )
+from reconciler.manifest.answers import Answers
 from reconciler.manifest.expectations import Gate
 
+AUTO = "auto"
+NoneIfSaid = BeforeValidator(lambda value: None if value == "none" else value)
+
+BundleKind = Literal["thin", "fat", "flat"]
+Consent = Literal["plugins", "live"]
 Variable = Annotated[str, AfterValidator(matching(r"[^=]+", "a variable's name, without ="))]
 
 
@@ -72,11 +79,20 @@ class Entry(Model):
 
 class Medium(Carrier):
     boot: bool = False
+    member: Phrase | None = Field(None, description="Where the file is an archive: the image in it.")
+
+    def _is_opened_first(self) -> bool:
+        return bool(self.member) or (self.is_cue_sheet and self.kind == "cdrom")
 
 
 class Artwork(Model):
-    source: ExistingPath | None = Field(None, description="A folder or a file. It rides the data-link CD.")
-    entry: Entry | None = Field(None, description="What to launch, from a writable copy in the guest.")
+    source: ExistingPath | None = Field(None, description="A folder, a file or an archive, for the data-link CD.")
+    unpack: bool = Field(True, description="If false, an archive or an image reaches the guest as it is.")
+    encoding: Phrase | None = Field(None, description="Of the names in an archive or an image. Left out: a guess.")
+    answers: Answers = Answers()
+    entry: Annotated[Entry | None, NoneIfSaid] = Field(
+        None, description="What to launch, from a writable copy in the guest; or none. Left out: the autopsy's."
+    )
     media: tuple[Medium, ...] = Field((), description="Original carriers, attached as themselves.")
     keep: Several[Phrase] = Field((), description="Visitor data in the guest, which outlives every revert and rebuild.")
 
@@ -103,6 +119,23 @@ class Use(Model):
     values: dict[str, Any] = Field({}, alias="with", description="The technique's parameters.")
 
 
+class Promotion(Model):
+    shorthand = "kind"
+    kind: BundleKind = "thin"
+    override_licence: bool = Field(False, description="You may pass the golden on, whatever its record says.")
+
+    def objection(self, golden: Golden) -> str | None:
+        if self.kind == "thin" or self.override_licence or golden.licence.redistributable:
+            return None
+        return f"a {self.kind} bundle passes {golden.id} on, which its licence record does not allow; choose thin"
+
+
+class Bundle(Model):
+    path: Path = Field(description="The bundle's folder. It is read once, and the drive keeps a copy.")
+    sha256: Sha256 = Field(description="Of its manifest-sha256.txt.")
+    allow: Several[Consent] = Field((), description="Its plugins may run here; it may call the live servers it names.")
+
+
 class Manifest(Model):
     """One artwork, and the machine that it runs on."""
 
@@ -110,7 +143,7 @@ class Manifest(Model):
     name: Name = Field(description="Names the project, its drive and its VM.")
     about: About = About()
     labels: dict[str, Text] = {}
-    base: Name = Field(description="A golden's id.")
+    base: Name = Field(description="A golden's id, or auto for the autopsy's suggestion.")
     machine: Machine = Machine()
     artwork: Artwork = Artwork()
     helpers: Several[Helper] = ()
@@ -119,6 +152,10 @@ class Manifest(Model):
     gate: Gate | None = Field(None, description="What a healthy run looks like.")
     snapshot: Name = Field("ready", description="The name to freeze the machine under once the gate passes.")
     protect: bool = Field(False, description="Once it has a ready snapshot, heal to that and never rebuild.")
+    promote: Annotated[Promotion | None, NoneIfSaid] = Field(
+        None, description="Export a bundle of each proven snapshot."
+    )
+    bundle: Bundle | None = Field(None, description="Show this bundle, as `bundle import` writes it.")
 
     @property
     def parts(self) -> set[Part]:

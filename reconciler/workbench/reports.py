@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 from reconciler.document.fields import Value
-from reconciler.drive.facts import Failed, Suggestion, Verdict, Withdrawn
+from reconciler.drive.facts import Failed, Prediction, Suggestion, Verdict, Withdrawn
 from reconciler.engine import healing
 from reconciler.engine.actions import Action
 from reconciler.engine.changes import Change
 from reconciler.engine.loop import Outcome, Survey, manifest_changes
-from reconciler.engine.route import has_failed, ready_snapshot
+from reconciler.engine.route import has_failed, is_signed_off, promoted_as, ready_snapshot
 from reconciler.engine.site import Site
 from reconciler.errors import GateFailed, InvalidInput, ReconcileError, problems_of
 
@@ -30,6 +30,7 @@ class GateReport(Value):
     reasons: tuple[str, ...] = ("not checked",)
     flaky: bool = False
     """It passed, but had failed the time before with nothing changed."""
+    traffic: Prediction | None = None
 
 
 class ArtworkReport(Value):
@@ -45,6 +46,7 @@ class ArtworkReport(Value):
     power: str | None = None
     touched: bool = False
     snapshot: str | None = None
+    bundle: Path | None = None
     evidence: Path | None = None
     screenshot: Path | None = None
     suggestions: tuple[Suggestion, ...] = ()
@@ -91,12 +93,18 @@ def of_survey(site: Site, look: Survey) -> ArtworkReport:
         domain=site.domain.name,
         drive=site.drive.path,
         actions=_actions(plan.actions),
-        gate=GateReport(promotable=not reasons, reasons=reasons, flaky=bool(verdict and verdict.flaky)),
+        gate=GateReport(
+            promotable=not reasons,
+            reasons=reasons,
+            flaky=bool(verdict and verdict.flaky),
+            traffic=verdict and verdict.traffic,
+        ),
         problems=tuple(dict.fromkeys([*plan.obstacles, *(failure.problems if failure else ()), *given_up, *unsigned])),
         changes=manifest_changes(look),
         power=have.machine.power if have.machine else None,
         touched=have.touched,
         snapshot=ready.name if ready else None,
+        bundle=site.drive.path / "exhibition" / promoted if (promoted := promoted_as(want, have)) else None,
         evidence=evidence,
         screenshot=evidence / "screen.png" if evidence and (evidence / "screen.png").exists() else None,
         suggestions=finding.suggestions if finding else (),
@@ -183,11 +191,10 @@ def _reasons(look: Survey, verdict: Verdict | None) -> tuple[str, ...]:
 
 
 def _awaits_signoff(look: Survey) -> tuple[str, ...]:
-    want, approval = look.want, look.have.ledger.approval
-    ready = ready_snapshot(want, look.have)
+    want = look.want
     if not (want.gate and want.gate.signoff == "required" and look.plan.verdict):
         return ()
-    if ready and approval and (approval.snapshot, approval.expectations) == (ready.name, want.expectations):
+    if ready_snapshot(want, look.have) and is_signed_off(want, look.have.ledger):
         return ()
     return (f"awaiting sign-off: look at the work, then run `reconcile approve {want.name} --by NAME`",)
 
