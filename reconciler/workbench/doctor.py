@@ -42,6 +42,7 @@ def examine(session: Session) -> Diagnosis:
         _try("guest network", _network),
         _try("screen reading", _reader),
         _try("save-points", lambda: programs.run("git", "--version").strip()),
+        _try("unpacking", _unpackers, severity="warning"),
         _try("building goldens", _builder, severity="warning"),
     )
     ok = all(check.result != "failed" for check in checks)
@@ -85,6 +86,14 @@ def _reader() -> str:
     if "eng" not in programs.run("tesseract", "--list-langs").split():
         raise HostError("Tesseract has no English data; install the package tesseract-ocr-eng")
     return "Tesseract, with English"
+
+
+def _unpackers() -> str:
+    for program in ("unar", "zstd", "genisoimage"):
+        programs.find(program)
+    if not (shutil.which("7zz") or shutil.which("7z")):
+        raise HostError("7-Zip is not installed, so 7z files cannot be read; install the package 7zip")
+    return "its programs are installed"
 
 
 def _builder() -> str:

@@ -1,7 +1,7 @@
 """The actions that gather what a machine is made from."""
 
 from reconciler import events
-from reconciler.drive import cd, names, originals
+from reconciler.drive import cd, hybrid, names, originals
 from reconciler.engine import actions
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
@@ -35,7 +35,8 @@ def stage_medium(action: actions.StageMedium, site: Site, want: Desired, have: O
 def burn_cd(action: actions.BurnCd, site: Site, want: Desired, have: Observed) -> None:
     disc, golden = want.cd, want.spec.golden
     assert disc
-    overlays.add_cd(site.folder, disc.key, lambda target: cd.burn(disc, site.drive, target))
+    burn = hybrid.burn if disc.hybrid else cd.burn
+    overlays.add_cd(site.folder, disc.key, lambda target: burn(disc, site.drive, target))
     site.record(f"{action} {disc.key}", action.reason)
     if golden.agent is None:  # so there is no delivery to put the names right
         changed = list(names.stand_ins(names.as_seen_by(golden.os.family, disc.members)).items())
