@@ -22,6 +22,7 @@ from reconciler.cli import (  # noqa: F401 - they add commands
     guest_programs,
     hands,
     network,
+    serve,
     upkeep,
     watch,
 )

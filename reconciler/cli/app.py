@@ -52,7 +52,7 @@ def root(
     Exit codes: 0 done or converged, 1 not converged, 2 bad usage or input, 3 the host broke.
     """
     context.obj = (home, libvirt_uri)
-    progress.show(as_json=log_json, endless=context.invoked_subcommand == "watch")
+    progress.show(as_json=log_json, endless=context.invoked_subcommand in ("watch", "serve", "mcp"))
     context.call_on_close(progress.stop)
 
 

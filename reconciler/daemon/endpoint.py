@@ -18,7 +18,7 @@ def serve(board: Board, address: str) -> str:
     if not match or int(match[2]) > 65535:
         raise InvalidInput(f'--listen "{address}" must be a port, such as 9464 or 127.0.0.1:9464')
     host = match[1] or "127.0.0.1"
-    if not _is_loopback(host):
+    if not is_loopback(host):
         raise InvalidInput(f"--listen {address} is not on loopback; give a port, and reach it by a proxy or a tunnel")
 
     class Handler(BaseHTTPRequestHandler):
@@ -52,7 +52,7 @@ def serve(board: Board, address: str) -> str:
 
 def _answer(board: Board, host: str, target: str) -> tuple[int, str, bytes]:
     # A web page could otherwise read these through a name of its own that leads here.
-    if not _is_loopback(re.sub(r":\d+$", "", host)):
+    if not is_loopback(re.sub(r":\d+$", "", host)):
         return 403, "text/plain", b"Ask for this by the name localhost, or by its address.\n"
     match target.partition("?")[0]:
         case "/metrics":
@@ -63,7 +63,7 @@ def _answer(board: Board, host: str, target: str) -> tuple[int, str, bytes]:
     return 404, "text/plain", b"There are /metrics and /health.\n"
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:

@@ -1,7 +1,9 @@
 """The base of all models, and the field types that read values as people type them."""
 
+import os
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
@@ -24,6 +26,9 @@ from reconciler.errors import Damaged, HostError
 
 T = TypeVar("T")
 KIB, MIB, GIB = 2**10, 2**20, 2**30
+
+fence: ContextVar[Callable[[Path], object]] = ContextVar("fence", default=lambda _: None)
+"""Is shown each host path that a file names, before that is read, and may raise."""
 
 
 class Value(BaseModel):
@@ -162,6 +167,7 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
         found = Path(info.context["folder"], path.expanduser())
         if not found.exists():  # typed on Windows?
             found = Path(info.context["folder"], str(path).replace("\\", "/"))
+        fence.get()(Path(os.path.realpath(found)))
         return found.resolve(strict=True)
     except (OSError, RuntimeError) as error:
         cause = "does not exist" if isinstance(error, FileNotFoundError) else "cannot be reached"

@@ -58,7 +58,11 @@ class Document:
 
 
 def read(path: Path) -> Document:
-    text = _decode(path, _read_bytes(path))
+    return parse(path, _decode(path, _read_bytes(path)))
+
+
+def parse(path: Path, text: str) -> Document:
+    """As if the file at `path` held `text`."""
     try:
         return _Builder(path, text).document()
     except MarkedYAMLError as error:

@@ -34,7 +34,7 @@ TABLET_RANGE = 0x7FFF
 class Console:
     def __init__(self, domain: Domain, pointer: Pointer) -> None:
         self._domain = domain
-        self._pointer = pointer
+        self.pointer = pointer
 
     def frame(self) -> "Image":
         from PIL import Image
@@ -65,8 +65,8 @@ class Console:
         width, height = self.frame().size
         if not (0 <= x < width and 0 <= y < height):
             raise NotConverged(f"{x},{y} is off the screen, which is {width}x{height}; choose a point on it")
-        x, y = x + self._pointer.offset[0], y + self._pointer.offset[1]
-        if self._pointer.device == "ps2":
+        x, y = x + self.pointer.offset[0], y + self.pointer.offset[1]
+        if self.pointer.device == "ps2":
             self._roll_to(x, y, width, height)
         else:
             place = {"x": (x + 0.5) / width, "y": (y + 0.5) / height}
@@ -108,7 +108,7 @@ class Console:
 
     def _roll_to(self, x: int, y: int, width: int, height: int) -> None:
         """A mouse knows no positions: push it into the corner, then count from there, too slowly to accelerate."""
-        scale, stride = self._pointer.scale, self._pointer.stride
+        scale, stride = self.pointer.scale, self.pointer.stride
         moves = [(-100, -100)] * (int(max(width, height) / scale) // 100 + 2)
         x, y = max(0, round(x / scale)), max(0, round(y / scale))
         moves += [(min(stride, max(0, x - n)), min(stride, max(0, y - n))) for n in range(0, max(x, y), stride)]

@@ -73,6 +73,11 @@ class MachineFolder:
         return self.beside_the_lanes("card2"), self.beside_the_lanes("plug2")
 
     @property
+    def display(self) -> Path:
+        """QEMU's VNC socket. It asks for no password, since only its owner can open the folder."""
+        return self.beside_the_lanes("vnc")
+
+    @property
     def wedges(self) -> Path:
         """Which of the agent's transports have been found wedged since the machine was started."""
         return self.beside_the_lanes("wedges")

@@ -1,6 +1,6 @@
 """`save-point`: making, listing, comparing and restoring them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from reconciler import files
@@ -41,7 +41,13 @@ def compare(session: Session, name: str, commit: str, other: str | None = None) 
     )
 
 
-def restore(session: Session, name: str, commit: str, folder: Path | None = None) -> Restored:
+def restore(
+    session: Session,
+    name: str,
+    commit: str,
+    folder: Path | None = None,
+    vet: Callable[[Mapping[Path, bytes]], None] = lambda _: None,
+) -> Restored:
     """Write a save-point's manifest and plugins back over today's, which are saved first; or all of it to a folder."""
     site = session.known(name)
     points, applied = SavePoints.of(site.drive), site.drive.applied()
@@ -59,6 +65,7 @@ def restore(session: Session, name: str, commit: str, folder: Path | None = None
     changed = {place: saved[each] for each, place in places.items() if present.get(each) != saved[each]}
     if not changed:
         return Restored(written=())
+    vet(changed)
     bare = Outcome(plugins=plugins).model_dump_json(indent=2).encode()
     earlier = points.make(present | {OUTCOME: bare}, f"As it was before {point.commit[:12]} was restored", site.by)
     site.record(f"restore save-point {point.commit[:12]}", f"the files as they were are in {earlier.commit[:12]}")

@@ -32,6 +32,8 @@ class Session:
     home: Home
     by: str = field(default_factory=_user)
     unattended: bool = False
+    folder: Path = Path()
+    """Where the user is at work."""
 
     @cached_property
     def hypervisor(self) -> Hypervisor:
@@ -86,4 +88,4 @@ class Session:
 
     def catalog(self, folder: Path | None = None) -> Catalog:
         """That of the workspace around `folder`, or around the current one."""
-        return Catalog.of(workspace_of(folder or Path.cwd()))
+        return Catalog.of(workspace_of(folder or self.folder))

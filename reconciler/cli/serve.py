@@ -1,0 +1,117 @@
+"""`serve` and `mcp`."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from reconciler import events
+from reconciler.cli.app import Json, app, session_of
+from reconciler.cli.terminal import result
+from reconciler.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from reconciler.workbench.remote.desk import Desk, Permission
+
+PORT = 8642
+
+
+class Allowance(StrEnum):
+    plugins = "plugins"
+    live = "live"
+    safeguards = "safeguards"
+
+
+Folder = Annotated[
+    Path | None,
+    typer.Argument(metavar="[DIR]", readable=False, help="The folder of manifests. Default: manifests, or else this."),
+]
+ReadOnly = Annotated[bool, typer.Option("--read-only", help="Offer an agent only the tools that change nothing.")]
+Allow = Annotated[
+    list[Allowance] | None,
+    typer.Option(
+        help="Let an agent write and add plugins, which run on this host; route calls to live servers; "
+        "or undo protection, suspension and the need for sign-off. Can be repeated."
+    ),
+]
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    folder: Folder = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="On loopback; 0 for any that is free.")] = PORT,
+    watch: Annotated[bool, typer.Option("--watch", help="Converge and heal too, as `watch` does.")] = False,
+    mcp: Annotated[bool, typer.Option("--mcp", help="Serve MCP too, at /mcp.")] = False,
+    read_only: ReadOnly = False,
+    allow: Allow = None,
+    as_json: Json = False,
+) -> None:
+    """Serve the web page and the HTTP API, until stopped. Stopping leaves the guests running."""
+    from reconciler.cli import watch as watching
+    from reconciler.workbench.remote.desk import opened
+
+    if (read_only or allow) and not mcp:
+        raise InvalidInput("--read-only and --allow are about agents; give --mcp too")
+    with (
+        opened(session_of(context), folder or _usual_folder()) as desk,
+        _served(desk, port, _agent(desk, allow, read_only) if mcp else None, as_json),
+    ):
+        if watch:
+            watching.watch(context, desk.folder)
+        else:
+            _until_stopped()
+
+
+@app.command()
+def mcp(context: typer.Context, folder: Folder = None, read_only: ReadOnly = False, allow: Allow = None) -> None:
+    """Offer the workbench to a model, over MCP on stdin and stdout."""
+    from reconciler.mcp.server import serve_stdio
+    from reconciler.workbench.remote.desk import opened
+
+    with opened(session_of(context), folder or _usual_folder()) as desk:
+        serve_stdio(_agent(desk, allow, read_only))
+
+
+@contextmanager
+def _served(desk: "Desk", port: int, agent: "Desk | None", as_json: bool) -> Iterator[None]:
+    from reconciler.web import pages
+    from reconciler.web.app import create
+    from reconciler.web.keys import Keys
+    from reconciler.web.serving import serving
+
+    keys = Keys.of(desk.session.home)
+    if not pages.novnc():
+        events.emit("warning", "serve", pages.NO_NOVNC)
+    desk.index()  # so that the first page need not wait for every manifest to be read
+    with serving(create(desk, keys, agent), port) as url:
+        found = {"url": url, "token": keys.operator, "page": f"{url}/#token={keys.operator}"}
+        found |= {"mcp": f"{url}/mcp", "mcp_token": keys.agent} if agent else {}
+        lines = [f"The workbench is at {found['page']}"]
+        lines += [f"MCP is at {url}/mcp, with the bearer token {keys.agent}"] if agent else []
+        result(as_json, found, lines)
+        sys.stdout.flush()
+        yield
+
+
+def _until_stopped() -> None:
+    stopping = threading.Event()
+    for each in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(each, lambda *_: stopping.set())
+    stopping.wait()
+
+
+def _agent(desk: "Desk", allow: list[Allowance] | None, read_only: bool) -> "Desk":
+    if read_only and allow:
+        raise InvalidInput("--read-only leaves nothing to --allow; give one of them")
+    return desk.for_agent((cast("Permission", each.value) for each in allow or ()), read_only=read_only)
+
+
+def _usual_folder() -> Path:
+    return Path("manifests") if Path("manifests").is_dir() else Path()

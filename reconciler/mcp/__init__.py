@@ -1,0 +1,1 @@
+"""The workbench's operations as tools, for the user's own model."""

@@ -1,0 +1,66 @@
+"""Results as a model gets them, within a size that leaves it room to think."""
+
+import base64
+import codecs
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+from mcp.types import ContentBlock, ImageContent, TextContent
+from PIL import Image
+from pydantic_core import to_jsonable_python
+
+from reconciler.errors import InvalidInput
+from reconciler.screen import pixels
+from reconciler.workbench.remote.carrying import Attachment
+
+MAX_CHARACTERS = 40_000
+MAX_SIDE = 2048
+
+
+def blocks(result: object) -> list[ContentBlock]:
+    if isinstance(result, Attachment):
+        return _attached(result)
+    return [TextContent(text=bounded(to_jsonable_python("done" if result is None else result, exclude_none=True)))]
+
+
+def bounded(value: Any) -> str:
+    """As JSON. If that is too long, the longest texts and lists lose their middles, and say so."""
+    room = MAX_CHARACTERS
+    while len(text := json.dumps(_shortened(value, room), ensure_ascii=False, separators=(",", ":"))) > MAX_CHARACTERS:
+        if (room := room * 2 // 3) < 100:
+            return f"{text[: MAX_CHARACTERS - 20]} [cut short]"
+    return text
+
+
+def _shortened(value: Any, room: int) -> Any:
+    if isinstance(value, dict):
+        return {key: _shortened(each, room) for key, each in value.items()}
+    if isinstance(value, list):
+        half = room // 20
+        gap = [f"[{len(value) - 2 * half} more left out; ask for less]"]
+        kept = value if len(value) <= 2 * half else value[:half] + gap + value[-half:]
+        return [_shortened(each, room) for each in kept]
+    if isinstance(value, str) and len(value) > room:
+        return f"{value[: room // 2]}[{len(value) - room // 2 * 2} characters left out]{value[-(room // 2) :]}"
+    return value
+
+
+def _attached(file: Attachment) -> list[ContentBlock]:
+    if file.name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".bmp")):
+        return _picture(file.content)
+    with file.content.open("rb") if isinstance(file.content, Path) else io.BytesIO(file.content) as stream:
+        start, size = stream.read(MAX_CHARACTERS), stream.seek(0, io.SEEK_END)
+    if b"\0" in start:
+        raise InvalidInput(f"{file.name}: has {size} bytes, and is neither text nor a picture; ask a person to open it")
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(start, final=size == len(start))
+    return [TextContent(text=text + (f"\n[{size - len(start)} more bytes left out]" if size > len(start) else ""))]
+
+
+def _picture(content: Path | bytes) -> list[ContentBlock]:
+    frame, png = pixels.load(content) if isinstance(content, Path) else Image.open(io.BytesIO(content)), io.BytesIO()
+    size = f"{frame.width}x{frame.height} pixels" + (", shown smaller" if max(frame.size) > MAX_SIDE else "")
+    frame.thumbnail((MAX_SIDE, MAX_SIDE))
+    frame.save(png, "PNG")
+    return [ImageContent(data=base64.b64encode(png.getvalue()).decode(), mime_type="image/png"), TextContent(text=size)]

@@ -1,0 +1,148 @@
+"""A route for each operation: GET for those that only read, and POST for the rest."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from shutil import disk_usage
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Body, Query, Request
+from fastapi.responses import FileResponse, Response
+from pydantic_core import to_jsonable_python
+
+from reconciler.document.fields import NAME, Value
+from reconciler.errors import InvalidInput, ReconcileError, explained, problems_of
+from reconciler.guest.transfer import confined
+from reconciler.workbench import hands
+from reconciler.workbench.remote import operation
+from reconciler.workbench.remote.carrying import Attachment
+from reconciler.workbench.remote.desk import Desk, Forbidden
+from reconciler.workbench.remote.jobs import Job
+from reconciler.workbench.remote.operation import Operation
+from reconciler.workbench.remote.table import GROUPS
+
+STATUS = {1: 409, 2: 422, 3: 503}
+"""For each exit code."""
+
+BYTES = {"content": {"application/octet-stream": {}, "image/png": {}}}
+Wait = Annotated[float, Query(ge=0, le=50, description="The most seconds to wait for the job's end.")]
+
+
+class Refusal(Value):
+    problems: tuple[str, ...]
+
+
+REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": meaning}
+    for status, meaning in {
+        401: "The token is missing or wrong.",
+        403: "The path, the host or the origin is not allowed.",
+        409: "The artwork is not in a state for this.",
+        422: "The request or a file is wrong.",
+        503: "The host or a tool broke.",
+    }.items()
+}
+
+
+def router(desk: Desk) -> APIRouter:
+    routes = APIRouter(prefix="/api", responses=REFUSALS)
+    for title, group in GROUPS.items():
+        for each in group:
+            routes.add_api_route(
+                f"/{each.name}",
+                _endpoint(desk, each),
+                methods=["GET" if each.effect == "reads" else "POST"],
+                operation_id=each.name,
+                summary=each.name.replace("_", " "),
+                description=each.description,
+                tags=[title],
+                responses=_answers(each.result, is_job=each.is_job),
+            )
+    routes.add_api_route(
+        "/guest_upload",
+        _upload(desk),
+        methods=["POST"],
+        operation_id="guest_upload",
+        tags=["Guest"],
+        responses=_answers(str, is_job=True),
+        openapi_extra={"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}},
+    )
+    return routes
+
+
+def answer(result: object, status: int = 200) -> Response:
+    """A file is never given a type that a browser would run."""
+    if not isinstance(result, Attachment):
+        return Response(json.dumps(to_jsonable_python(result)), status, media_type="application/json")
+    kind = "image/png" if result.name.endswith(".png") else "application/octet-stream"
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(result.name, errors='replace')}"}
+    if isinstance(result.content, Path):
+        return FileResponse(result.content, headers=headers, media_type=kind)
+    return Response(result.content, headers=headers, media_type=kind)
+
+
+def refuse(error: ReconcileError | OSError) -> Response:
+    status = 403 if isinstance(error, Forbidden) else STATUS[explained(error).exit_code]
+    return answer({"problems": problems_of(error)}, status)
+
+
+def _answers(result: Any, *, is_job: bool) -> dict[int | str, dict[str, Any]]:
+    if not is_job:
+        return {200: BYTES if result is Attachment else {"model": result}}
+    job = Job[result]
+    return {200: {"model": job}, 202: {"model": job, "description": "It goes on. Follow it with job_show."}}
+
+
+def _endpoint(desk: Desk, each: Operation) -> Callable[..., Response]:
+    def read(arguments: Any) -> Response:
+        return answer(each.call(desk, arguments))
+
+    def change(arguments: Any, wait: Wait = 10) -> Response:
+        return _awaited(desk, each.call(desk, arguments), wait)
+
+    # FastAPI learns what to parse, and what to describe, from annotations alone.
+    endpoint = change if each.is_job else read
+    endpoint.__annotations__["arguments"] = Annotated[each.arguments, Query() if each.effect == "reads" else Body()]
+    return endpoint
+
+
+def _awaited(desk: Desk, job: Job[Any], wait: float) -> Response:
+    job = desk.jobs.follow(job.id, wait)
+    return answer(job, 202 if job.state == "running" else STATUS.get(job.error_code, 200))
+
+
+def _upload(desk: Desk) -> Callable[..., Any]:
+    async def upload(
+        request: Request,
+        name: Annotated[str, Query(pattern=f"^{NAME}$")],
+        folder: Annotated[str, Query(description="In the guest.", pattern=r"^[^\x00]+$")],
+        file: Annotated[str, Query(description="Its name there.", max_length=255)],
+        wait: Wait = 10,
+    ) -> Response:
+        """Put the request's body into the guest, as a file."""
+        await run_sync(desk.session.known, name)
+        if len(confined(file).encode()) > 255:
+            raise InvalidInput(f"{file}: is too long for a file's name; shorten it")
+        scratch = tempfile.TemporaryDirectory(dir=desk.session.home.cache)
+        source, room = Path(scratch.name, file), disk_usage(scratch.name).free // 2
+
+        def push() -> str:
+            with scratch:
+                return hands.push(desk.session, name, source, folder.rstrip("/\\") + "/")
+
+        try:
+            with source.open("wb") as stream:
+                async for piece in request.stream():
+                    if (room := room - len(piece)) < 0:
+                        raise InvalidInput(f"{file}: would take more than half of the free space here; free some")
+                    await run_sync(stream.write, piece)
+            job = operation.start(desk, "guest_upload", name, push)
+        except BaseException:
+            scratch.cleanup()
+            raise
+        return await run_sync(_awaited, desk, job, wait)
+
+    return upload

@@ -1,0 +1,69 @@
+// Calling the server. It announces `reachable` on the window, so that a page can say when it is out of date.
+
+export const credentials = {key: ""};
+
+export class Refused extends Error {
+  constructor(status, problems) {
+    super(problems.join("\n"));
+    this.status = status;
+  }
+}
+
+export async function request(path, query = {}, options = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  const headers = {Authorization: `Bearer ${credentials.key}`, ...options.headers};
+  const response = await fetch(`${path}?${new URLSearchParams(given)}`, {...options, headers}).catch(() => null);
+  dispatchEvent(new CustomEvent("reachable", {detail: response !== null}));
+  if (!response) throw new Refused(0, ["The server does not answer. Is `reconcile serve` still running?"]);
+  if (response.ok) return response;
+  const said = await response.json().catch(() => ({}));
+  throw new Refused(response.status, said.problems ?? [`The server answered ${response.status}; see its log.`]);
+}
+
+export const read = async (operation, query) => (await request(`/api/${operation}`, query)).json();
+export const fetchFile = async (operation, query) => (await request(`/api/${operation}`, query)).blob();
+
+/** Resolves to the job as it starts. */
+export async function start(operation, body) {
+  const options = {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(body)};
+  return (await request(`/api/${operation}`, {wait: 0}, options)).json();
+}
+
+export const upload = async (query, file) =>
+  (await request("/api/guest_upload", {...query, wait: 0}, {method: "POST", body: file})).json();
+
+/** Resolves to the job's result. `hear` gets each event once. */
+export async function follow(job, hear = () => {}) {
+  let after = 0;
+  for (;;) {
+    for (const event of job.events) {
+      hear(event);
+      after = event.number;
+    }
+    if (job.state === "done") return job.result;
+    if (job.state !== "running") throw new Refused(409, job.problems.length ? job.problems : ["It was cancelled."]);
+    job = await read("job_show", {id: job.id, after});
+  }
+}
+
+export const change = async (operation, body) => follow(await start(operation, body));
+
+export async function download(name, path) {
+  const href = URL.createObjectURL(await fetchFile("drive_read", {name, path}));
+  Object.assign(document.createElement("a"), {href, download: path.split("/").pop()}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export async function show(image, blob) {
+  URL.revokeObjectURL(image.src);
+  image.src = URL.createObjectURL(blob);
+  await image.decode().catch(() => {});
+}
+
+/** Again and again until `signal` ends it, but not while the page is hidden. `work` may return its own pause. */
+export async function every(seconds, signal, work) {
+  while (!signal.aborted) {
+    const pause = document.hidden ? 0.5 : await work().catch(() => seconds);
+    await new Promise(resolve => setTimeout(resolve, 1000 * (pause ?? seconds)));
+  }
+}

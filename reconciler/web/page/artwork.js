@@ -1,0 +1,124 @@
+// One artwork's page: its screen on one side, and a tab on the other.
+
+import {Activity} from "./activity.js";
+import {change, every, read, start} from "./api.js";
+import {ask, badge, button, fill, h, notice, quiet, row} from "./dom.js";
+import {Stage} from "./stage.js";
+import {autopsy} from "./tabs/autopsy.js";
+import {evidence} from "./tabs/evidence.js";
+import {files} from "./tabs/files.js";
+import {history} from "./tabs/history.js";
+import {keeping} from "./tabs/keeping.js";
+import {manifest} from "./tabs/manifest.js";
+import {network} from "./tabs/network.js";
+import {plan} from "./tabs/plan.js";
+import {plugins} from "./tabs/plugins.js";
+import {techniques} from "./tabs/techniques.js";
+import {badges, byline} from "./wall.js";
+
+/** Each takes the artwork and a signal that ends with it, and resolves to its content. */
+const TABS = {plan, evidence, manifest, techniques, network, autopsy, files, plugins, history, keeping};
+const WITHOUT_A_DRIVE = ["plan", "manifest", "techniques"];
+const FOLLOWING_THE_STATE = ["plan", "evidence"];
+
+export class Artwork {
+  #signal; #stage; #tab; #ready;
+  #tabEnding = new AbortController();
+  #activity = new Activity();
+  #badges = h("div.row", {role: "status"});
+  #tabs = h("nav.tabs", {"aria-label": "About this artwork"});
+  #panel = h("div.panel.stack");
+
+  constructor(card, signal) {
+    this.name = card.name;
+    this.#signal = signal;
+    this.#stage = new Stage(this, signal);
+    fill(this.#tabs, Object.keys(TABS).map(tab =>
+      h("a", {href: `#/${this.name}/${tab}`}, tab[0].toUpperCase() + tab.slice(1))));
+    const actions = row(
+      button("Run the gate", () => this.converge("gate")),
+      button("Approve…", () => this.approve()),
+      button("Apply", () => this.converge("apply"), "primary"));
+    const title = h("div", h("h1", {tabIndex: -1}, card.title ?? card.name), row(quiet(byline(card)), this.#badges));
+    this.elements = [
+      h("div.heading", title, actions),
+      h("div.bench", h("div.stack", this.#stage.elements, this.#activity.element), h("div.card", this.#tabs, this.#panel)),
+    ];
+    this.#ready = this.refresh();
+    this.#ready.finally(() => every(3, signal, () => this.#keepUp()));
+  }
+
+  read(operation, query) {
+    return read(operation, {name: this.name, ...query});
+  }
+
+  /** A short job. Its failure is thrown. */
+  async change(operation, body) {
+    const result = await change(operation, {name: this.name, ...body});
+    await this.refresh();
+    return result;
+  }
+
+  /** A long job, whose progress and failure are shown under the screen. */
+  async run(operation, body) {
+    return this.#watch(await start(operation, {name: this.name, ...body}));
+  }
+
+  /** Neither `apply` nor `gate` acts on a suspended artwork. */
+  async converge(operation, body) {
+    if (this.status.controls_taken) await this.change("controls_release");
+    await this.run(operation, body);
+  }
+
+  /** The controls are kept unless it works, so that no watcher steps in. */
+  async freeze() {
+    const [report] = (await this.run("freeze"))?.artworks ?? [];
+    if (report && !report.error_code && this.status.controls_taken) await this.change("controls_release");
+  }
+
+  async approve() {
+    const by = h("input", {name: "by", required: true, value: localStorage.by ?? ""});
+    const text = "You have looked at the work, and it is as it should be. This holds for the ready snapshot alone.";
+    const given = await ask("Sign off", text, "Approve", {"Your name": by, Comment: h("input", {name: "comment"})});
+    if (!given) return;
+    localStorage.by = given.by;
+    await this.run("approve", given);
+  }
+
+  async refresh() {
+    const earlier = this.status, status = this.status = await this.read("status");
+    this.#stage.update(status);
+    if (JSON.stringify({...earlier, seconds: 0}) === JSON.stringify({...status, seconds: 0})) return;
+    fill(this.#badges, badges({...status, promotable: status.gate.promotable}), status.gate.flaky && badge("flaky"));
+    if (earlier && FOLLOWING_THE_STATE.includes(this.#tab)) await this.open();
+  }
+
+  async open(tab = this.#tab) {
+    const isNew = tab !== this.#tab;
+    this.#tab = tab = Object.hasOwn(TABS, tab) ? tab : "plan";
+    this.#tabEnding.abort();
+    const signal = AbortSignal.any([this.#signal, (this.#tabEnding = new AbortController()).signal]);
+    for (const link of this.#tabs.children) link.ariaCurrent = link.hash.endsWith(`/${tab}`) ? "page" : null;
+    if (isNew) fill(this.#panel, h("p.quiet.working", "Looking…"));
+    const content = await this.#ready.then(() => this.status.is_applied || WITHOUT_A_DRIVE.includes(tab)
+      ? TABS[tab](this, signal)
+      : quiet("There is nothing here until the artwork has been applied."),
+    ).catch(error => notice(error.status === 409 ? null : "bad", error.message));
+    if (!signal.aborted) fill(this.#panel, content);
+  }
+
+  async #watch(job) {
+    const result = await this.#activity.watch(job);
+    await this.refresh();
+    if (this.#tab !== "manifest") await this.open();
+    return result;
+  }
+
+  /** An agent, or another window, may have started a job. */
+  async #keepUp() {
+    if (this.#activity.job) return;
+    const isLong = job => job.name === this.name && job.state === "running" && Date.now() - new Date(job.started) > 2000;
+    const job = (await read("job_list")).find(isLong);
+    await (job && !this.#activity.job ? this.#watch(job) : this.refresh());
+  }
+}

@@ -1,0 +1,119 @@
+// Building elements. Text is only ever appended as text, so none from an artwork or a guest can become markup.
+
+const present = children => children.flat(Infinity).filter(child => child || child === 0);
+
+/** `h("a.button", {href}, "text")`. Properties are optional, and those with a dash are attributes. */
+export function h(spec, ...children) {
+  const [tag, ...classes] = spec.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  const properties = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [key, value] of Object.entries(properties)) {
+    if (value == null) continue;
+    if (key.includes("-")) element.setAttribute(key, value);
+    else element[key] = value;
+  }
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...present(children));
+  return element;
+}
+
+const TONES = {
+  good: ["converged", "promotable", "passed", "answered", "done"],
+  bad: ["failed", "missed"],
+  wary: ["drifted", "blocked", "flaky", "cancelled"],
+  calm: ["suspended", "touched", "in use"],
+};
+
+export const badge = word =>
+  h("span.badge", {"data-tone": Object.keys(TONES).find(tone => TONES[tone].includes(word))}, word);
+export const notice = (tone, ...content) => h("div.notice", {"data-tone": tone}, content);
+export const quiet = (...content) => h("p.quiet", content);
+export const row = (...content) => h("div.row", content);
+export const bullets = lines => lines.length > 0 && h("ul", lines.map(line => h("li", line)));
+export const folded = (title, content, open = false) => h("details", {open}, h("summary", title), content);
+export const section = (title, ...content) => present(content).length > 0 && h("section.stack", h("h3", title), content);
+export const facts = pairs =>
+  h("dl", Object.entries(pairs).map(([term, value]) => value && [h("dt", term), h("dd", value)]));
+
+export function table(heading, rows, empty) {
+  if (!rows.length) return empty && quiet(empty);
+  const cells = (tag, values) => h("tr", values.map(value => h(tag, [value])));
+  return h("table", h("thead", cells("th", heading)), h("tbody", rows.map(values => cells("td", values))));
+}
+
+export function when(moment) {
+  const date = new Date(moment), isToday = date.toDateString() === new Date().toDateString();
+  const style = isToday ? {timeStyle: "medium"} : {dateStyle: "medium", timeStyle: "short"};
+  return h("time", {dateTime: moment, title: date.toLocaleString()}, date.toLocaleString([], style));
+}
+
+export function size(bytes) {
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
+  return `${+(bytes / 1024 ** power).toFixed(1)}\u00a0${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+export function diff(text) {
+  const kinds = {"+": "span.added", "-": "span.removed", "@": "span.quiet"};
+  return h("pre", text.split("\n").map(line => h(kinds[line[0]] ?? "span", `${line}\n`)));
+}
+
+/** A failure stays until it is dismissed. */
+export function toast(tone, text) {
+  const dismiss = h("button", {onclick: () => element.remove()}, "Dismiss");
+  const element = h("div.notice.row", {"data-tone": tone}, h("span.grow", text), dismiss);
+  const toasts = document.getElementById("toasts");
+  toasts.append(element);
+  if (toasts.childElementCount > 3) toasts.firstChild.remove();
+  if (tone !== "bad") setTimeout(dismiss.onclick, 5000);
+}
+
+/** A handler that runs once at a time, and whose failure is shown. It keeps the focus where it is. */
+function guarded(control, action) {
+  return async event => {
+    event.preventDefault();
+    if (control.ariaBusy) return;
+    control.ariaBusy = true;
+    try {
+      await action();
+    } catch (error) {
+      toast("bad", error.message);
+    }
+    control.ariaBusy = null;
+  };
+}
+
+export function button(label, action, kind) {
+  const element = h(kind ? `button.${kind}` : "button", {type: "button"}, label);
+  element.onclick = guarded(element, action);
+  return element;
+}
+
+export const input = (name, label, properties) =>
+  h("input.grow", {name, placeholder: label, "aria-label": label, autocomplete: "off", ...properties});
+export const select = (name, label, options) =>
+  h("select", {name, "aria-label": label}, Object.entries(options).map(([value, text]) => h("option", {value}, text)));
+
+/** One line of fields. `action` gets their values by name. */
+export function form(fields, label, action) {
+  const submit = h("button", label), element = h("form.row", fields, submit);
+  element.onsubmit = guarded(submit, () => action(Object.fromEntries(new FormData(element))));
+  return element;
+}
+
+/** Resolves to the fields' values, or to null. */
+export function ask(title, text, label, fields = {}, kind = "primary") {
+  const labelled = Object.entries(fields).map(([caption, field]) => h("label", caption, field));
+  const cancel = h("button", {type: "button", onclick: () => dialog.close()}, "Cancel");
+  const buttons = h("div.row.end", cancel, h(`button.${kind}`, {value: "yes"}, label));
+  const body = h("form.stack", {method: "dialog"}, h("h2", title), quiet(text), labelled, buttons);
+  const dialog = document.body.appendChild(h("dialog", {"aria-label": title}, body));
+  dialog.showModal();
+  return new Promise(resolve => dialog.onclose = () => {
+    resolve(dialog.returnValue ? Object.fromEntries(new FormData(body)) : null);
+    dialog.remove();
+  });
+}

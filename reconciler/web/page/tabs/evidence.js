@@ -1,0 +1,45 @@
+import {download, fetchFile, show} from "../api.js";
+import {badge, bullets, button, fill, folded, h, notice, quiet, row, section, select, toast, when} from "../dom.js";
+
+const PICTURES = {
+  "screen.png": "As the gate saw it",
+  "before-launch.png": "Before the launch",
+  "reference.png": "The reference",
+  "difference.png": "The difference",
+};
+const TEXTS = {output: "The work's output", screen: "Text on the screen", windows: "Windows", log: "The guest's log"};
+
+export async function evidence(artwork) {
+  const newest = await artwork.read("evidence_show"), body = h("div.panel.stack");
+  const numbers = [newest.number, ...newest.others.reverse()];
+  const choice = select("number", "Evidence", {});
+  choice.append(...numbers.map(value => h("option", {value}, `Evidence ${value}`)));
+  const marks = row();
+
+  function draw(found) {
+    const {passed, verdict, caveats = {}, gate} = found.record, {reasons = "", ...texts} = found.texts;
+    fill(marks, badge(passed ? "passed" : "failed"), verdict?.touched && badge("touched"), verdict && quiet(when(verdict.time)));
+    const others = found.files.filter(path => !/\.(png|txt)$/.test(path));
+    fill(body,
+      reasons && notice("bad", reasons.trim()),
+      h("div.pictures", Object.entries(PICTURES).map(([file, caption]) => picture(artwork, found, file, caption))),
+      section("What the guest said", Object.entries(texts).map(([source, text]) =>
+        folded(TEXTS[source] ?? source[0].toUpperCase() + source.slice(1), h("pre", text), source === "output"))),
+      section("Caveats", bullets(Object.entries(caveats).flatMap(([id, lines]) =>
+        lines.map(line => [line, h("span.quiet", ` · ${id}`)])))),
+      section("On record", gate && folded("What was expected", h("pre", JSON.stringify(gate, null, 2))),
+        row(others.map(path => button(path.split("/").pop(), () => download(artwork.name, path))))));
+  }
+
+  choice.onchange = () => artwork.read("evidence_show", {number: choice.value}).then(draw, e => toast("bad", e.message));
+  draw(newest);
+  return [row(choice, marks), body];
+}
+
+function picture(artwork, found, file, caption) {
+  const path = found.files.find(each => each.endsWith(`/${file}`));
+  if (!path) return null;
+  const image = h("img", {alt: caption});
+  fetchFile("drive_read", {name: artwork.name, path}).then(blob => show(image, blob));
+  return h("figure", image, h("figcaption", button(caption, () => download(artwork.name, path), "link")));
+}

@@ -1,0 +1,62 @@
+"""The page's own files, noVNC's, and the plugins' pages, which are kept apart from both."""
+
+import mimetypes
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+from fastapi import FastAPI, Request
+from fastapi.responses import FileResponse, Response
+from fastapi.staticfiles import StaticFiles
+
+from reconciler.errors import InvalidInput
+from reconciler.web.keys import Keys
+from reconciler.workbench import network
+from reconciler.workbench.remote.desk import Desk
+
+PAGE = Path(__file__).parent / "page"
+NO_NOVNC = "noVNC is not installed, so screens are shown as pictures; install the package novnc, or set RECONCILE_NOVNC"
+
+
+def novnc() -> Path | None:
+    given = os.environ.get("RECONCILE_NOVNC")
+    if given == "none":
+        return None
+    if ((folder := Path(given or "/usr/share/novnc")) / "core" / "rfb.js").is_file():
+        return folder
+    if given:
+        raise InvalidInput(f"RECONCILE_NOVNC: {given} has no core/rfb.js; name the folder of a noVNC release")
+    return None
+
+
+def add(app: FastAPI, desk: Desk, keys: Keys) -> None:
+    app.mount("/page", StaticFiles(directory=PAGE))
+    if folder := novnc():
+        for part in (each for each in ("core", "vendor") if (folder / each).is_dir()):  # and none of its own pages
+            app.mount(f"/novnc/{part}", StaticFiles(directory=folder / part, follow_symlink=True))
+
+    @app.get("/", include_in_schema=False)
+    def workbench() -> Response:
+        return FileResponse(PAGE / "index.html")
+
+    @app.get("/gallery", include_in_schema=False)
+    def gallery() -> Response:
+        return FileResponse(PAGE / "gallery.html")
+
+    @app.get("/api/link", operation_id="link", tags=["Screen"])
+    def link(name: str, plugin: str | None = None) -> str:
+        """The address of an artwork's gallery view, or of one of its plugins' pages. It opens only that."""
+        desk.listing(name)
+        if plugin:
+            return f"/plugins/{name}/{quote(plugin, safe='')}/{keys.plugin(name, plugin)}/"
+        return f"/gallery#name={name}&key={keys.gallery(name)}"
+
+    @app.get("/plugins/{name}/{plugin}/{key}/{path:path}", include_in_schema=False)
+    def plugin_page(request: Request, name: str, plugin: str, key: str, path: str) -> Response:
+        """The sandbox gives it an origin of its own, with no way to the token, and it can load only its own files."""
+        query = request.scope["query_string"].decode("latin-1")
+        body = network.plugin_page(desk.session, name, plugin, quote(path) + (f"?{query}" if query else ""))
+        own = f"http://{request.headers['Host']}/plugins/{name}/{plugin}/{key}/"
+        policy = f"sandbox allow-scripts; default-src {own} data: 'unsafe-inline'; frame-ancestors 'self'"
+        headers = {"Content-Security-Policy": policy, "Access-Control-Allow-Origin": "null"}
+        return Response(body, headers=headers, media_type=mimetypes.guess_type(f"/{path}")[0] or "text/html")

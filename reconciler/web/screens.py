@@ -1,0 +1,123 @@
+"""The live screen: QEMU's VNC socket, passed through a WebSocket. A view passes on no input, whatever is sent."""
+
+import asyncio
+from contextlib import closing, suppress
+
+from anyio.to_thread import run_sync
+from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
+
+from reconciler.errors import Busy, ReconcileError, explained
+from reconciler.machine.console import MOVE_INTERVAL
+from reconciler.web import api, rfb
+from reconciler.web.steering import Steering
+from reconciler.workbench.remote import carrying, controls
+from reconciler.workbench.remote.controls import LiveScreen
+from reconciler.workbench.remote.desk import Desk
+
+MAX_WAITING = 1000
+MAX_REASON = 120
+"""Bytes. A closing frame holds no more."""
+
+
+def router(desk: Desk) -> APIRouter:
+    routes = APIRouter(prefix="/screens/{name}", include_in_schema=False)
+
+    @routes.get("/picture")
+    def picture(name: str) -> Response:
+        return api.answer(carrying.shot(desk, name))
+
+    @routes.websocket("/view")
+    async def view(browser: WebSocket, name: str) -> None:
+        await _connect(desk, name, browser, has_hands=False)
+
+    @routes.websocket("/control")
+    async def control(browser: WebSocket, name: str) -> None:
+        await _connect(desk, name, browser, has_hands=True)
+
+    return routes
+
+
+async def _connect(desk: Desk, name: str, browser: WebSocket, *, has_hands: bool) -> None:
+    await browser.accept("binary" if "binary" in browser.scope["subprotocols"] else None)
+    reason = "the machine has stopped"
+    try:
+        screen = await run_sync(controls.live_screen, desk.session, name)
+        pictures, guest = await asyncio.open_unix_connection(screen.socket)
+        with closing(guest):
+            await _Relay(screen, browser, pictures, guest, has_hands).run()
+    except WebSocketDisconnect:
+        return
+    except rfb.NotVnc as error:
+        reason = str(error)
+    except (ReconcileError, OSError) as error:
+        reason = str(explained(error))
+    with suppress(WebSocketDisconnect, RuntimeError):  # the browser has gone too
+        await browser.close(reason=reason.encode()[:MAX_REASON].decode(errors="ignore"))
+
+
+class _Relay:
+    def __init__(
+        self,
+        screen: LiveScreen,
+        browser: WebSocket,
+        pictures: asyncio.StreamReader,
+        guest: asyncio.StreamWriter,
+        has_hands: bool,
+    ) -> None:
+        self._screen, self._browser, self._pictures, self._guest = screen, browser, pictures, guest
+        self._has_hands = has_hands
+        self._inputs = asyncio.Queue[rfb.Message](MAX_WAITING)
+        self._steering, self._buttons = Steering(screen.pointer), 0
+
+    async def run(self) -> None:
+        """Until either side ends."""
+        tasks = [asyncio.create_task(each) for each in (self._show(), self._listen(), self._operate())]
+        try:
+            await next(asyncio.as_completed(tasks))
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _show(self) -> None:
+        while data := await self._pictures.read(2**18):
+            await self._browser.send_bytes(data)
+
+    async def _listen(self) -> None:
+        reader = rfb.Reader()
+        while (frame := await self._browser.receive())["type"] == "websocket.receive":
+            for message in reader.feed(frame.get("bytes") or b""):
+                if message.kind == "viewing":
+                    self._guest.write(message.data)
+                elif message.kind != "unwanted" and self._has_hands:
+                    await self._inputs.put(message)
+            await self._guest.drain()
+
+    async def _operate(self) -> None:
+        while True:
+            message = await self._inputs.get()
+            # The lock is not waited for, and the journal is written only for the first input after a freeze.
+            with suppress(Busy), self._screen.touching():
+                if message.kind == "pointer":
+                    await self._point(*rfb.POINTER.unpack(message.data)[1:])
+                else:
+                    self._guest.write(message.data)
+                await self._guest.drain()
+
+    async def _point(self, buttons: int, x: int, y: int) -> None:
+        """A mouse is slow, so a mere move gives way to the next. Buttons change only once it has arrived."""
+        for place in self._steering.homing():
+            self._report(place)
+            await asyncio.sleep(MOVE_INTERVAL)
+        for step, place in enumerate(self._steering.way_to(x, y)):
+            if step:
+                await asyncio.sleep(MOVE_INTERVAL)
+            self._report(place)
+            if buttons == self._buttons and not self._inputs.empty():
+                return
+        if buttons != self._buttons:
+            self._buttons = buttons
+            self._report(place)
+
+    def _report(self, place: tuple[int, int]) -> None:
+        self._guest.write(rfb.POINTER.pack(5, self._buttons, *place))

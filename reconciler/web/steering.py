@@ -1,0 +1,46 @@
+"""Bringing the guest's pointer to where the browser's is, by the golden's hints."""
+
+from collections.abc import Iterator
+
+from reconciler.catalog.goldens import Pointer
+
+FAR = 2400
+"""Counts from which a mouse reaches the corner of any screen."""
+
+SWEEP = 120
+
+
+class Steering:
+    """QEMU gives a tablet each position that is reported, and a mouse the difference from the one before."""
+
+    def __init__(self, hints: Pointer) -> None:
+        self._hints = hints
+        self._at: tuple[int, int] | None = None
+
+    def way_to(self, x: int, y: int) -> Iterator[tuple[int, int]]:
+        """The positions to report. It may be left at any of them for another way."""
+        hints = self._hints
+        x, y = x + hints.offset[0], y + hints.offset[1]
+        if hints.device != "ps2":
+            yield _within(x), _within(y)
+            return
+        goal = _within(x / hints.scale), _within(y / hints.scale)
+        at = self._at or (0, 0)
+        while True:
+            at = self._at = self._towards(at[0], goal[0]), self._towards(at[1], goal[1])
+            yield at
+            if at == goal:
+                return
+
+    def homing(self) -> Iterator[tuple[int, int]]:
+        """A mouse knows no positions, so before its first way it is pushed into the corner."""
+        if self._hints.device == "ps2" and self._at is None:
+            yield from ((count, count) for count in range(FAR, -1, -SWEEP))
+
+    def _towards(self, start: int, end: int) -> int:
+        """No faster than the guest takes without accelerating."""
+        return start + max(-self._hints.stride, min(self._hints.stride, end - start))
+
+
+def _within(position: float) -> int:
+    return max(0, min(round(position), 0xFFFF))

@@ -1,0 +1,65 @@
+"""Taking the controls of a live screen.
+
+It is a suspension, and so holds off a watcher in any process, and outlasts a closed page and a restarted server.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from reconciler.catalog.goldens import Pointer
+from reconciler.drive.facts import Suspension, Touched
+from reconciler.drive.ledger import Ledger
+from reconciler.engine.site import Site
+from reconciler.errors import NotConverged
+from reconciler.workbench.reach import console_of
+from reconciler.workbench.session import Session
+
+TAKEN = "in the hands of"
+
+
+def are_taken(ledger: Ledger) -> bool:
+    return (ledger.suspension or "").startswith(TAKEN)
+
+
+def take(session: Session, name: str) -> None:
+    """Take the keyboard and pointer of the live screen. This suspends the artwork and marks its machine as touched."""
+    site = session.known(name)
+    with site.drive.locked(shared=True):
+        console_of(site)  # refuses a machine that is not running
+        ledger = site.drive.journal.ledger()
+        if not are_taken(ledger):
+            note = f"{TAKEN} {site.by}" + (f", and {ledger.suspension}" if ledger.suspension else "")
+            site.record("take the controls", "", Suspension(note=note), Touched())
+
+
+def release(session: Session, name: str) -> None:
+    """Hand the controls back. A suspension from before they were taken stands again."""
+    site = session.known(name)
+    if are_taken(ledger := site.drive.journal.ledger()):
+        earlier = str(ledger.suspension).partition(", and ")[2]
+        site.record("hand the controls back", "", Suspension(note=earlier or None))
+
+
+@dataclass(frozen=True)
+class LiveScreen:
+    site: Site
+    socket: Path
+    pointer: Pointer
+
+    @contextmanager
+    def touching(self) -> Iterator[None]:
+        """Around each input. It raises unless the controls are taken and the engine is not at work."""
+        with self.site.drive.locked(shared=True, patient=False):
+            ledger = self.site.drive.journal.ledger()
+            if not are_taken(ledger):
+                raise NotConverged(f"nobody has the controls of {self.site.name}; take them first")
+            if not ledger.position.touched or ledger.position.rescue:  # it was frozen or rescued meanwhile
+                self.site.record("use the controls", "by hand", Touched())
+            yield
+
+
+def live_screen(session: Session, name: str) -> LiveScreen:
+    site = session.known(name)
+    return LiveScreen(site, site.folder.display, console_of(site).pointer)

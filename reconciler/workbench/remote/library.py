@@ -1,0 +1,126 @@
+"""The catalogs, and the plugins of the workspace."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from reconciler import files
+from reconciler.catalog.goldens import Golden
+from reconciler.catalog.techniques import Technique
+from reconciler.catalog.tools import Tool
+from reconciler.document.fields import Name, Value
+from reconciler.errors import InvalidInput
+from reconciler.plugins import authoring
+from reconciler.workbench import catalogs, network
+from reconciler.workbench.remote.desk import Desk
+
+
+class Shelved(Value):
+    id: str
+    os: str
+    era: str
+    has_agent: bool
+    image: catalogs.Image | None
+
+
+class Fitting(Value):
+    id: str
+    when: str
+    problem: str
+    phase: tuple[str, ...]
+    parameters: dict[str, Any]
+    """The JSON Schema of its `with`."""
+    caveats: tuple[str, ...]
+    in_use: bool
+
+
+class Written(Value):
+    path: str
+    """What to list under `plugins` in a manifest."""
+    files: tuple[str, ...]
+
+
+def goldens(desk: Desk) -> list[Shelved]:
+    """List the base machines, and which of them have an image on this host."""
+    home = desk.session.home
+    return [
+        Shelved(id=g.id, os=g.os.name, era=str(g.era), has_agent=bool(g.agent), image=catalogs.image_of(home, g))
+        for g in desk.session.catalog().goldens
+    ]
+
+
+def golden(desk: Desk, id: str) -> Golden:
+    """Show a golden's hardware, agent and licence."""
+    return desk.session.catalog().goldens.get(id)
+
+
+def techniques(desk: Desk, name: str | None = None) -> list[Fitting]:
+    """List the ways to revive a work, with their parameters and caveats. With a name, only those that fit it."""
+    found, used = list(desk.session.catalog().techniques), set[str]()
+    if name:
+        spec = desk.session.load([desk.listing(name).path])[0].spec
+        is_open = spec.acquisition and spec.acquisition.is_pending  # its golden is not known yet
+        found = [each for each in spec.catalog.techniques if is_open or each.fits(spec.golden, spec.manifest.parts)]
+        used = {each.use for each in spec.manifest.techniques}
+    return [Fitting.model_validate({**dict(each), "in_use": each.id in used}) for each in found]
+
+
+def technique(desk: Desk, id: str) -> Technique:
+    """Show a technique in full, with its steps and routes."""
+    return desk.session.catalog().techniques.get(id)
+
+
+def tool(desk: Desk, id: str) -> Tool:
+    """Show a helper runtime of the tools library."""
+    return desk.session.catalog().tools.get(id)
+
+
+def schema(desk: Desk, kind: str = "manifest") -> dict[str, Any]:
+    """The JSON Schema of a manifest, golden, technique, tool or plugin."""
+    return catalogs.schema(kind)
+
+
+def contract(desk: Desk) -> dict[str, Any]:
+    """All that a plugin can do: its files, its manifest's schema and the types that its code gets."""
+    return authoring.contract()
+
+
+def new_plugin(desk: Desk, id: Name, host: str) -> Written:
+    """Write a small plugin that works, in the workspace's `plugins` folder, to start from."""
+    return _written(desk, network.new_plugin(_plugin_folder(desk, id), host))
+
+
+def write_plugin(desk: Desk, id: Name, contents: Mapping[str, str]) -> Written:
+    """Write files of a plugin, as {"manifest.yaml": TEXT, "plugin.py": TEXT}, in the workspace's `plugins` folder.
+
+    Its code runs on the host once a manifest lists it. Read `plugin_contract` first, and `plugin_check` after.
+    """
+    folder = _plugin_folder(desk, id)
+    places = {desk.confined(folder / name): text for name, text in contents.items()}
+    for place in places:
+        is_under_a_file = any(each.is_file() or each in places for each in place.parents)
+        if folder not in place.parents or place.is_dir() or is_under_a_file:
+            raise InvalidInput(f"{place}: cannot be a file of the plugin; name one such as plugin.py or web/index.html")
+    for place, text in places.items():
+        files.replace(place, text.encode())
+    for name, listing in desk.index().artworks.items():
+        listed = listing.data.get("plugins") or []
+        folders = (listing.path.parent / str(each) for each in (listed if isinstance(listed, list) else [listed]))
+        if name in desk.session.names() and folder in map(Path.resolve, folders):
+            desk.session.site(name).record(f"edit the plugin {id}", ", ".join(contents))
+    return _written(desk, folder)
+
+
+def check_plugin(desk: Desk, source: str) -> network.Checked:
+    """Check the manifest of a plugin in the workspace, and run its setup on the host."""
+    return network.check_plugin(desk.confined(source))
+
+
+def _plugin_folder(desk: Desk, id: str) -> Path:
+    return desk.confined(desk.workspace / "plugins" / id)
+
+
+def _written(desk: Desk, folder: Path) -> Written:
+    names = sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+    return Written(path=os.path.relpath(folder, desk.folder), files=tuple(names))

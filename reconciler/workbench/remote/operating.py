@@ -1,0 +1,67 @@
+"""Hands and eyes whose command streams its output, or takes more than one kind of argument."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from reconciler.document.fields import Value
+from reconciler.errors import InvalidInput
+from reconciler.workbench import hands
+from reconciler.workbench.session import Session
+
+MAX_OUTPUT = 16_000
+
+
+class Ran(Value):
+    exit_code: int
+    stdout: str
+    stderr: str
+
+
+class _Tail:
+    """The end of a stream, however much of it there is."""
+
+    def __init__(self) -> None:
+        self._kept, self._size = b"", 0
+
+    def __call__(self, data: bytes) -> None:
+        self._kept, self._size = (self._kept + data)[-MAX_OUTPUT:], self._size + len(data)
+
+    def __str__(self) -> str:
+        lost = self._size - len(self._kept)
+        return (f"[{lost} bytes left out]\n" if lost else "") + self._kept.decode(errors="replace")
+
+
+def execute(
+    session: Session,
+    name: str,
+    argv: Sequence[str],
+    within: float,
+    cwd: str | None = None,
+    env: Mapping[str, str] | None = None,
+) -> Ran:
+    """Run a program in the guest, with no shell, and return its exit code and the end of its output."""
+    stdout, stderr = _Tail(), _Tail()
+    code = hands.execute(session, name, argv, (stdout, stderr), within, cwd, env)
+    return Ran(exit_code=code, stdout=str(stdout), stderr=str(stderr))
+
+
+def read(session: Session, name: str) -> list[str]:
+    """The lines of text on the screen. Reading can miss some, so look with `screen_shot` too."""
+    return hands.read(session, session.known(name).name)
+
+
+def click(
+    session: Session,
+    name: str,
+    x: int | None = None,
+    y: int | None = None,
+    text: str | None = None,
+    button: Literal["left", "right", "middle"] = "left",
+    times: int = 1,
+) -> tuple[int, int]:
+    """Click at x and y, or on some text that is on the screen. It needs no agent in the guest."""
+    if text and x is None and y is None:
+        return hands.click(session, name, text, button, times)
+    if text or x is None or y is None:
+        raise InvalidInput("give either x and y, or text")
+    return hands.click(session, name, (x, y), button, times)

@@ -1,0 +1,93 @@
+"""One thing that a caller can ask for, and the checks that every call passes, whichever front it came by."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, get_type_hints
+
+from pydantic import ValidationError
+
+from reconciler.errors import InvalidInput
+from reconciler.workbench.remote import parameters, safeguards
+from reconciler.workbench.remote.desk import Desk, Forbidden, Permission
+from reconciler.workbench.remote.jobs import Job
+from reconciler.workbench.remote.parameters import Arguments
+
+Effect = Literal["reads", "adds", "alters", "steers"]
+"""Adds: nothing that was there is lost. Alters: something may be. Steers: it acts on a job, and is not one."""
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    """Its command's, with underscores."""
+    function: Callable[..., Any]
+    """It takes a desk or a session first."""
+    effect: Effect
+    summary: str = ""
+    """Where the function's docstring would not do for a caller."""
+    needs: Permission | None = None
+    only_people: str | None = None
+    """Why no agent is offered it."""
+
+    @property
+    def description(self) -> str:
+        return self.summary or inspect.getdoc(self.function) or ""
+
+    @property
+    def is_job(self) -> bool:
+        """Whatever changes an artwork may have to wait for it."""
+        return self.effect in ("adds", "alters")
+
+    @cached_property
+    def arguments(self) -> type[Arguments]:
+        return parameters.model_of(f"{self.name.title().replace('_', '')}Arguments", self.function)
+
+    @cached_property
+    def result(self) -> Any:
+        return get_type_hints(self.function)["return"]
+
+    def refusal(self, desk: Desk) -> str | None:
+        if desk.read_only and self.effect != "reads":
+            return f"{self.name} changes things, and this server is read-only"
+        if desk.is_agent and self.only_people:
+            return f"{self.name} is not for agents: {self.only_people}; ask a person"
+        if self.needs and not desk.may(self.needs):
+            return f"{self.name} is off; ask a person to start the server with `--allow {self.needs}`"
+        return None
+
+    def parse(self, given: Mapping[str, Any]) -> Arguments:
+        try:
+            return self.arguments.model_validate(given)
+        except ValidationError as error:
+            raise invalid(error.errors()) from None
+
+    def call(self, desk: Desk, arguments: Arguments) -> Any:
+        """The result; or, if it is a job, that job as it starts."""
+        if refusal := self.refusal(desk):
+            raise Forbidden(refusal)
+        if (name := getattr(arguments, "name", None)) and desk.is_agent:
+            desk.listing(name)
+            if self.is_job and self.name != "note":
+                safeguards.spare(desk, name)
+        first = desk if "desk" in inspect.signature(self.function).parameters else desk.session
+        if not self.is_job:
+            return self.function(first, **dict(arguments))
+        return start(desk, self.name, name, lambda: self.function(first, **dict(arguments)))
+
+
+def start(desk: Desk, operation: str, name: str | None, work: Callable[[], object]) -> Job[Any]:
+    def run() -> object:
+        try:
+            return work()
+        finally:
+            if name:
+                desk.sightings.forget(name)
+
+    return desk.jobs.start(operation, name, desk.session.by, run)
+
+
+def invalid(errors: Iterable[Mapping[str, Any]]) -> InvalidInput:
+    """From pydantic's errors."""
+    return InvalidInput(*(f"{'.'.join(map(str, each['loc'])) or 'the request'}: {each['msg']}" for each in errors))

@@ -1,0 +1,120 @@
+"""What an agent may not bring about by way of a manifest. A person who writes one is trusted; an agent is not."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from reconciler.catalog.shelves import BUILT_IN
+from reconciler.document.checking import Problems, check
+from reconciler.document.fields import fence
+from reconciler.document.reading import Document
+from reconciler.engine.loop import desire
+from reconciler.errors import InvalidInput
+from reconciler.manifest.models import AUTO, Manifest
+from reconciler.manifest.selection import EVERYTHING
+from reconciler.manifest.spec import Spec
+from reconciler.manifest.treatments import Expansion
+from reconciler.workbench.remote.desk import AGENT, Desk, Forbidden
+
+
+def spare(desk: Desk, name: str) -> None:
+    """Keep an agent from changing an artwork that a person has protected or suspended."""
+    if desk.may("safeguards"):
+        return
+    drive = desk.session.site(name).drive
+    applied, suspension = drive.applied(), drive.journal.ledger().suspension
+    if _is_on(desk.listing(name).data.get("protect")) or (applied and applied.manifest.get("protect")):
+        desk.require("safeguards", f"{name} is protected")
+    if suspension and not suspension.startswith(f"suspended by {AGENT} "):
+        desk.require("safeguards", f"{name} is {suspension}")
+
+
+def vet(desk: Desk, name: str, earlier: Document, later: Document) -> None:
+    """Raise unless `later` is a sound manifest of this artwork, and one that this caller may put in place."""
+    if _at(later.data, "name") != name:
+        raise InvalidInput(f'{later.place(("name",))}: name must stay "{name}", which its drive and its VM go by')
+    if not desk.is_agent:
+        desire(desk.session.site(name), _join(desk, later))
+        return
+    _keep_safeguards(desk, earlier.data, later.data)
+    paths, before = set[Path](), None
+    with _fenced(paths.add), suppress(InvalidInput, Problems):  # what a person has named stays allowed
+        check(Manifest, earlier.data, earlier.path.parent)
+        before = _join(desk, earlier)
+    with _fenced(lambda path: path in paths or _is_built_in(path) or desk.confined(path)):
+        after = _join(desk, later)
+        for folder in sorted(_plugins(after) - (_plugins(before) if before else set())):
+            desk.require("plugins", f"{folder} is code that would run on the host")
+        if not (before and _written(before).techniques == _written(after).techniques and _same_base(before, after)):
+            for address in sorted(_live_servers(desk, after) - (_live_servers(desk, before) if before else set())):
+                desk.require("live", f"the host would call {address}")
+        desire(desk.session.site(name), after)
+
+
+def _keep_safeguards(desk: Desk, before: Any, after: Any) -> None:
+    if _at(before, "bundle") != _at(after, "bundle"):
+        raise Forbidden("an agent cannot edit `bundle`; use `bundle_import`, or ask a person")
+    if _at(before, "gate", "signoff") not in (None, "none") and _at(after, "gate", "signoff") != "required":
+        desk.require("safeguards", "the edit would remove the need for a person's sign-off")
+    if _is_on(_at(after, "promote", "override_licence")) and not _is_on(_at(before, "promote", "override_licence")):
+        desk.require("safeguards", "the edit would override the golden's licence")
+
+
+def _same_base(one: Spec, other: Spec) -> bool:
+    return _written(one).base == _written(other).base
+
+
+def _live_servers(desk: Desk, spec: Spec) -> set[str]:
+    """A spec has no routes while its work is still to be unpacked, so they are worked out here."""
+    manifest = spec.acquisition.completed if spec.acquisition else spec.manifest
+    if not manifest.techniques:
+        return set()
+    if manifest.base == AUTO:
+        raise Forbidden("techniques cannot be checked while the base is still `auto`; apply first, or name a golden")
+    expansion = Expansion(manifest, spec.path.parent, spec.catalog, desk.session.home.digests)
+    for use in manifest.techniques:
+        expansion.add_technique(use, ())
+    routes = (route for treatment in expansion.treatments for route in treatment.routes)
+    called = ((each.live and each.live.to, each.relay, each.archive and each.archive.wayback) for each in routes)
+    return {address for addresses in called for address in addresses if address}
+
+
+def _plugins(spec: Spec) -> set[Path]:
+    return set(_written(spec).plugins)
+
+
+def _written(spec: Spec) -> Manifest:
+    return spec.acquisition.written if spec.acquisition else spec.manifest
+
+
+def _join(desk: Desk, document: Document) -> Spec:
+    return desk.session.loader(EVERYTHING).join(document)
+
+
+def _is_built_in(path: Path) -> bool:
+    return any(path.is_relative_to(BUILT_IN.resolve() / kind) for kind in ("goldens", "techniques", "tools"))
+
+
+@contextmanager
+def _fenced(inspect: Callable[[Path], object]) -> Iterator[None]:
+    token = fence.set(inspect)
+    try:
+        yield
+    finally:
+        fence.reset(token)
+
+
+def _at(data: Any, *keys: str) -> Any:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def _is_on(written: Any) -> bool:
+    """What is neither yes nor no may have been meant as yes."""
+    with suppress(ValidationError):
+        return written is not None and TypeAdapter(bool).validate_python(written)
+    return True

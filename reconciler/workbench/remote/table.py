@@ -1,0 +1,134 @@
+"""Every operation. The API's routes and the MCP tools are both made from this, so a new one is one line."""
+
+from reconciler.workbench import autopsies, catalogs, doctor, guests, hands, judging, kept, network, records, upkeep
+from reconciler.workbench import savepoints as points
+from reconciler.workbench.remote import artworks, carrying, controls, editing, library, operating, overview
+from reconciler.workbench.remote.operation import Operation as Op
+
+LIVE = "the live screen is for a person; the `screen` tools do the same"
+
+_ARTWORKS = (
+    Op("collection", overview.collection, "reads"),
+    Op("status", artworks.status, "reads"),
+    Op("validate", artworks.validate, "reads"),
+    Op("plan", artworks.plan, "reads"),
+    Op("apply", artworks.apply, "alters"),
+    Op("gate", judging.gate, "adds"),
+    Op("evidence_show", carrying.evidence, "reads"),
+    Op("freeze", judging.freeze, "alters"),
+    Op("approve", judging.approve, "adds", only_people="a sign-off says that a person has looked at the work"),
+    Op("note", records.note, "adds"),
+    Op("history", artworks.history, "reads"),
+    Op("manifest_show", editing.show, "reads"),
+    Op("manifest_edit", editing.edit, "alters"),
+    Op("manifest_write", editing.write, "alters"),
+    Op("init", artworks.init, "adds"),
+    Op("autopsy", artworks.examine, "reads"),
+    Op("autopsy_show", autopsies.verdict_of, "reads"),
+    Op("autopsy_read", autopsies.deep_read, "reads"),
+    Op("job_list", overview.jobs, "reads"),
+    Op("job_show", overview.job, "reads"),
+    Op("job_cancel", overview.cancel, "steers"),
+)
+
+_KEEPING = (
+    Op("suspend", records.suspend, "adds"),
+    Op("resume", records.resume, "adds", "End a suspension."),
+    Op("reset", upkeep.reset, "alters"),
+    Op("destroy", artworks.destroy, "alters"),
+    Op("gc", artworks.gc, "alters"),
+    Op("rescue_list", artworks.rescues, "reads"),
+    Op("rescue_restore", upkeep.restore, "alters"),
+    Op("rescue_drop", upkeep.drop, "alters", "Delete a rescue for good.", only_people="it may be the only copy"),
+    Op("kept_list", kept.copies, "reads", "List the drive's copies of an artwork's visitor data."),
+    Op("kept_save", kept.save, "adds", "Copy the visitor data to the drive now, if it has changed."),
+    Op("kept_restore", kept.restore, "alters"),
+    Op("save_point_list", points.listed, "reads"),
+    Op("save_point_make", points.make, "adds"),
+    Op("save_point_diff", points.compare, "reads"),
+    Op("save_point_restore", editing.restore, "alters"),
+    Op("bundle_export", artworks.export, "adds"),
+    Op("bundle_verify", artworks.verify, "reads"),
+    Op("bundle_import", artworks.import_bundle, "adds"),
+    Op("drive_list", carrying.list_drive, "reads"),
+    Op("drive_read", carrying.read_drive, "reads"),
+    Op("workspace_list", carrying.list_workspace, "reads"),
+    Op("workspace_read", carrying.read_workspace, "reads"),
+)
+
+_SCREEN = (
+    Op("screen_shot", carrying.shot, "reads"),
+    Op("screen_read", operating.read, "reads"),
+    Op("screen_type", hands.type_text, "alters", "Type text on a US keyboard, and then press keys. It needs no agent."),
+    Op("screen_click", operating.click, "alters"),
+    Op("controls_take", controls.take, "adds", only_people=LIVE),
+    Op("controls_release", controls.release, "adds", only_people=LIVE),
+)
+
+_GUEST = (
+    Op("guest_capabilities", guests.capabilities, "reads", "List what the guest's agent can do."),
+    Op("guest_info", guests.system_info, "reads", "The guest's operating system and hardware, as it sees them."),
+    Op("guest_audit", guests.audit, "reads", "What is installed in the guest, and what starts with it."),
+    Op("guest_log", guests.log, "reads", "The latest lines of the guest's own log."),
+    Op("guest_ps", guests.processes, "reads", "List the guest's processes."),
+    Op("guest_windows", guests.windows, "reads", "List the titles of the open windows and dialogs."),
+    Op("guest_shot", carrying.guest_shot, "reads"),
+    Op("guest_folder", carrying.work_folder, "reads"),
+    Op("guest_ls", guests.list_files, "reads", "List a folder in the guest, or describe one file."),
+    Op("guest_pull", carrying.pull, "adds"),
+    Op("guest_push", carrying.push, "alters"),
+    Op("guest_write", carrying.write, "alters"),
+    Op("guest_mkdir", guests.make_folder, "adds", "Make a folder in the guest."),
+    Op("guest_cp", guests.copy, "alters", "Copy a file or a folder within the guest."),
+    Op("guest_mv", guests.move, "alters", "Move a file or a folder within the guest."),
+    Op("guest_rm", guests.delete, "alters", "Delete a file or a folder in the guest."),
+    Op("guest_exec", operating.execute, "alters"),
+    Op("guest_shell", guests.shell, "alters", "Run a command line in the guest's own shell."),
+    Op("guest_python", guests.python, "alters", "Run some Python in the guest's agent, which may be as old as 2.3."),
+    Op("guest_launch", guests.launch, "alters"),
+    Op("guest_status", guests.run_status, "reads", "How a run that `guest_launch` started is doing, with its output."),
+    Op("guest_kill", guests.kill, "alters", "End a process in the guest."),
+    Op("guest_install", guests.install, "alters", "Run an installer, and press its buttons until it ends."),
+    Op("guest_type", guests.keys, "alters"),
+    Op("guest_click", guests.click, "alters", "Click through the guest's agent, where `screen_click` misses."),
+    Op("guest_display", guests.set_display, "alters", "Set the resolution of the guest's screen."),
+    Op("guest_registry_get", guests.get_registry, "reads", "Read a key of the Windows registry."),
+    Op("guest_registry_set", guests.set_registry, "alters", "Set a value in the Windows registry."),
+    Op("guest_reboot", guests.reboot, "alters", "Restart the guest, and wait until its agent is back."),
+)
+
+_NETWORK = (
+    Op("net_log", network.log, "reads", "List this run's lookups, requests and connections, and who answered each."),
+    Op("net_transports", network.transports, "reads", "Ping the guest's agent by each way that leads to it."),
+    Op("net_capture_start", carrying.start_capture, "adds"),
+    Op("net_capture_stop", network.stop_capture, "adds", "Stop the capture, and say where it is."),
+    Op("archive_get", carrying.from_archive, "reads"),
+    Op("plugin_contract", library.contract, "reads"),
+    Op("plugin_state", network.plugin_state, "reads", "The live state of each of an artwork's plugins."),
+    Op("plugin_page", carrying.plugin_page, "reads"),
+    Op("plugin_new", library.new_plugin, "adds", needs="plugins"),
+    Op("plugin_write", library.write_plugin, "alters", needs="plugins"),
+    Op("plugin_check", library.check_plugin, "alters", needs="plugins"),
+)
+
+_CATALOGS = (
+    Op("technique_list", library.techniques, "reads"),
+    Op("technique_show", library.technique, "reads"),
+    Op("tool_list", catalogs.tools, "reads", "List the helper runtimes; or those that supply a module or a library."),
+    Op("tool_show", library.tool, "reads"),
+    Op("golden_list", library.goldens, "reads"),
+    Op("golden_show", library.golden, "reads"),
+    Op("golden_build", catalogs.build_golden, "adds", "Build a golden's image from its recipe, as `apply` would."),
+    Op("schema", library.schema, "reads"),
+    Op("doctor", doctor.examine, "adds", "Check that this host can do the job, by trying each part."),
+)
+
+GROUPS = {
+    "Artworks": _ARTWORKS,
+    "Keeping": _KEEPING,
+    "Screen": _SCREEN,
+    "Guest": _GUEST,
+    "Network": _NETWORK,
+    "Catalogs": _CATALOGS,
+}
+OPERATIONS = {each.name: each for group in GROUPS.values() for each in group}
