@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reconciler.document.fields import GIB, parse_size
 from reconciler.errors import InvalidInput
 from reconciler.fixity import Digests
+
+GIB = 2**30
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,11 @@ class Home:
 
 
 def _size_in(variable: str, default: int) -> int:
+    if not (text := os.environ.get(variable)):
+        return default
+    from reconciler.document.fields import parse_size  # a receipt is honoured without the models
+
     try:
-        return parse_size(os.environ.get(variable) or default)
+        return parse_size(text)
     except ValueError as error:
         raise InvalidInput(f"{variable} {error}") from None

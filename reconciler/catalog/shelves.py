@@ -24,6 +24,8 @@ _PACKAGED = Path(__file__).parent / "builtin"
 BUILT_IN = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
 """Inside the wheel, or at the root of a checkout."""
 
+SHELVES = ("goldens", "techniques", "tools", "runtimes")
+
 
 class Pinned(Value):
     """Built-in entries as they were when an artwork first used them."""

@@ -9,6 +9,7 @@ import typer
 from reconciler.cli import render
 from reconciler.cli.app import Json, Name, Names, app, session_of
 from reconciler.cli.terminal import result, table
+from reconciler.markup import harmless
 
 if TYPE_CHECKING:
     from reconciler.workbench.reports import Report
@@ -77,7 +78,15 @@ def apply(
 
     session, selection = session_of(context), Selection.parse(selector, shard)
     jobs = jobs or len(os.sched_getaffinity(0))
-    report = converging.apply(session, paths, jobs=jobs, upgrade=upgrade, rebuild=rebuild, selection=selection)
+    report = converging.apply(
+        session,
+        paths,
+        jobs=jobs,
+        upgrade=upgrade,
+        rebuild=rebuild,
+        selection=selection,
+        receipt=lambda report: map(harmless, render.report(report)),
+    )
     if junit or page:
         _write_reports(session, report, junit, page)
     result(as_json, report, render.report(report))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
@@ -24,6 +25,9 @@ from reconciler.errors import Damaged, HostError
 
 T = TypeVar("T")
 KIB, MIB, GIB = 2**10, 2**20, 2**30
+
+followed: ContextVar[set[Path]] = ContextVar("followed")
+"""Whoever sets this is given each path as a file wrote it, before its links are resolved."""
 
 
 class Value(BaseModel):
@@ -162,6 +166,7 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
         found = Path(info.context["folder"], path.expanduser())
         if not found.exists():  # typed on Windows?
             found = Path(info.context["folder"], str(path).replace("\\", "/"))
+        followed.get(set()).add(found)
         return found.resolve(strict=True)
     except (OSError, RuntimeError) as error:
         cause = "does not exist" if isinstance(error, FileNotFoundError) else "cannot be reached"

@@ -5,18 +5,22 @@ answer. So a wedged channel is one that is silent while another speaks, and a de
 is sent again keeps its id and names the agent's boot, and by those the agent never runs it twice.
 """
 
+from __future__ import annotations
+
 import secrets
 import selectors
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reconciler.catalog.goldens import Transport
 from reconciler.deadline import Deadline
 from reconciler.guest.channel import MAX_REPLY, Channel, GuestError, Silent, Way
 from reconciler.guest.standing import Standing
+
+if TYPE_CHECKING:  # a receipt is honoured without the models
+    from reconciler.catalog.goldens import Transport
 
 __all__ = ["MAX_REPLY", "GuestError", "Line", "Silent"]
 
@@ -46,7 +50,7 @@ class Line:
         resting = Standing(self.memo).resting()
         return sorted([*lanes, *others], key=lambda way: way.transport in resting)
 
-    def only(self, transport: Transport) -> "Line":
+    def only(self, transport: Transport) -> Line:
         lanes = self.lanes if transport == "virtio-serial" else ()
         return Line(lanes, self.tcp if transport == "tcp" else None, self.poll if transport == "poll" else None)
 

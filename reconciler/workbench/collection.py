@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from reconciler.catalog.shelves import workspace_of
+from reconciler.catalog.shelves import SHELVES, workspace_of
 from reconciler.document.reading import yaml_files
 from reconciler.drive.folder import Applied, Drive
 from reconciler.engine.loop import desire
@@ -74,7 +74,7 @@ class Collection:
 
     def sources(self) -> set[Path]:
         """The files and folders that its artworks are made from, and those where new ones would count."""
-        catalogs = (workspace_of(self.folder) / kind for kind in ("goldens", "techniques", "tools", "runtimes"))
+        catalogs = (workspace_of(self.folder) / kind for kind in SHELVES)
         return {*catalogs, *(path for want in self._wants() for path in want.files_used())}
 
     def folders(self) -> set[Path]:

@@ -1,11 +1,13 @@
 """`plan`, `apply` and `status`, for any number of artworks at once."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from reconciler import deadline
+from reconciler.document import fields
 from reconciler.document.fields import Value
 from reconciler.engine import planner
 from reconciler.engine.loop import Survey, converge, held_back, survey
@@ -14,7 +16,7 @@ from reconciler.engine.state import Desired
 from reconciler.errors import InvalidInput, ReconcileError, explained
 from reconciler.manifest.expectations import NO_POSITIVE_SIGN
 from reconciler.manifest.selection import EVERYTHING, Selection
-from reconciler.workbench import reports
+from reconciler.workbench import receipting, reports
 from reconciler.workbench.reports import ArtworkReport, Report
 from reconciler.workbench.session import Session
 
@@ -67,7 +69,11 @@ def apply(
     upgrade: bool = False,
     rebuild: bool = False,
     selection: Selection = EVERYTHING,
+    receipt: Callable[[Report], Iterable[str]] | None = None,
 ) -> Report:
+    """Act until each machine agrees with its manifest. `receipt` words a report, for the next apply to repeat."""
+    began, paths, followed = time.time_ns(), list(paths), set[Path]()
+    fields.followed.set(followed)
     wanted = {want.name: want for want in session.load(paths, upgrade=upgrade, selection=selection)}
     session.home.create()
 
@@ -80,7 +86,17 @@ def apply(
                 outcome = replace(outcome, done=healing.done, error=healing.error, last=last)
             return reports.of_outcome(site, outcome)
 
-    return _for_each([session.site(name) for name in wanted], one, jobs)
+    report = _for_each([session.site(name) for name in wanted], one, jobs)
+    is_plain = not (upgrade or rebuild) and selection == EVERYTHING
+    if (
+        receipt
+        and is_plain
+        and not report.exit_code("converged")
+        and not any(a.actions or a.changes for a in report.artworks)
+    ):
+        said = {"report": report.model_dump(mode="json"), "lines": list(receipt(report))}
+        receipting.leave_receipt(session, paths, followed, list(wanted.values()), began, said)
+    return report
 
 
 def status(session: Session, names: Sequence[str]) -> Report:

@@ -1,0 +1,32 @@
+"""All that libvirt says of some domains, unread. It imports none of our models, and starts no daemon."""
+
+import socket
+from collections.abc import Iterable
+from urllib.parse import parse_qs, urlsplit
+
+import libvirt
+
+DEFINED = libvirt.VIR_DOMAIN_XML_INACTIVE
+
+libvirt.registerErrorHandler(lambda _context, _error: None, None)  # or it prints what it also raises
+
+
+def at_domains(uri: str, names: Iterable[str]) -> list[object]:
+    """Raises OSError if one cannot be seen."""
+    for path in parse_qs(urlsplit(uri).query).get("socket", ()):
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.connect(path)
+    try:
+        with libvirt.open(uri) as connection:
+            return [
+                (
+                    each.state()[0],
+                    each.hasManagedSaveImage(),
+                    each.isPersistent(),
+                    each.XMLDesc(),
+                    each.XMLDesc(DEFINED),
+                )
+                for each in map(connection.lookupByName, names)
+            ]
+    except libvirt.libvirtError as error:
+        raise OSError(str(error)) from None

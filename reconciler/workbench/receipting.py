@@ -1,0 +1,87 @@
+"""Writing a receipt: listing all that resolving and observing an artwork has read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import agentbox
+import reconciler
+from reconciler import fixity
+from reconciler.catalog.shelves import BUILT_IN, SHELVES
+from reconciler.engine.loop import Survey, survey
+from reconciler.engine.site import Site
+from reconciler.engine.state import Desired
+from reconciler.errors import ReconcileError
+from reconciler.gate import life
+from reconciler.workbench import receipts
+from reconciler.workbench.receipts import Pulse, Reads
+from reconciler.workbench.session import Session
+
+
+def leave_receipt(
+    session: Session,
+    paths: Sequence[Path],
+    followed: Iterable[Path],
+    wants: Sequence[Desired],
+    began: int,
+    said: dict[str, Any],
+) -> None:
+    """Only if no file has changed since well before the command `began`, and all holds still around a second look.
+
+    `followed` are the paths as the manifests wrote them, before their links were resolved.
+    """
+    sites, home = [session.site(want.name) for want in wants], session.home
+    folders = {folder for want in wants for folder in (want.spec.path.parent.resolve() / "any").parents}
+    ours = [Path(package.__file__ or "").parent for package in (reconciler, agentbox)]
+    catalogs = [root / shelf for root in {BUILT_IN, *(w.spec.catalog.workspace for w in wants)} for shelf in SHELVES]
+    reads = Reads(
+        present=_listed([*(folder / ".git" for folder in folders), *(site.folder.witness for site in sites)]),
+        entries=_listed(
+            [*paths, *followed, home.goldens, home.tools, *catalogs, *(p for s in sites for p in _records(s))]
+        ),
+        trees=_listed([*ours, *(path for site, want in zip(sites, wants, strict=True) for path in _trees(site, want))]),
+        uri=session.hypervisor.uri,
+        domains=[site.domain.name for site in sites],
+        gateways=_listed(site.gateway.control for site in sites),
+    )
+    with suppress(OSError, ReconcileError):
+        answers = reads.answers(began - fixity.SETTLED_NS)
+        looks = [survey(site, want) for site, want in zip(sites, wants, strict=True)]
+        pulses = [pulse for site, look in zip(sites, looks, strict=True) for pulse in _pulse(site, look)]
+        if not any(look.plan.actions or look.plan.obstacles for look in looks) and reads.answers(began) == answers:
+            receipts.leave(receipts.place_for(home, paths), reads, answers, pulses, said)
+
+
+def _listed(paths: Iterable[Path]) -> list[str]:
+    return sorted({str(path.absolute()) for path in paths})
+
+
+def _records(site: Site) -> Iterator[Path]:
+    drive = site.drive.path
+    yield from (
+        drive / name for name in ("journal.jsonl", "applied.json", "analysis", "unpacked", "exhibition", "kept")
+    )
+    if verdict := site.drive.journal.ledger().verdict:
+        yield site.drive.evidence(verdict.number)
+
+
+def _trees(site: Site, want: Desired) -> Iterator[Path]:
+    yield from (site.folder.path, *want.files_used(), *(held.copy_on(site.drive) for held in want.holdings))
+    yield from [want.bundle.copy] if want.bundle else []
+
+
+def _pulse(site: Site, look: Survey) -> Iterator[Pulse]:
+    want, run, agent = look.want, look.have.position.run, site.agent(look.want.blueprint)
+    if not (agent and look.have.is_on):
+        return
+    ways = list(map(str, agent.line.lanes)), str(agent.line.tcp) if agent.line.tcp else None
+    if not (run and want.command):
+        yield Pulse(*ways, None, {}, None)
+        return
+    status, name = None if run.adopted else agent.status(run.id), want.gate and want.gate.process
+    if not status or life.objection(want.gate, want.command.program, status) or status.starts != look.have.pulse.starts:
+        raise ReconcileError("only the engine can tell whether this run is well")
+    vital = next((each for each in status.processes if not name or each.is_called(name)), None)
+    told = status.model_dump(include={"spawned", "exit_code", "starts"}, exclude_unset=True)
+    yield Pulse(*ways, run.id, told, vital.model_dump(mode="json") if vital else None)

@@ -1,0 +1,122 @@
+"""A receipt: all that a converged apply looked at, and what it then said.
+
+The plan is a pure function of what is read. So while every one of these reads gives the same answer, and each work is
+still alive, the next apply would say the same, and need not load the models to do so: that is most of its time. Any
+difference or doubt at all leaves the question to the engine. This module must import no model.
+"""
+
+import hashlib
+import json
+import os
+import re
+import socket
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reconciler import files, fixity
+from reconciler.errors import ReconcileError
+from reconciler.guest.wire import Line
+from reconciler.home import Home
+from reconciler.machine import glance
+
+FORMAT = 1
+PATIENCE = 2
+OVERLAY = re.compile(r"/machines/[^/]+/[0-9]{4,}/[^/]+$")
+UNREAD = {".git", "__pycache__"}
+
+
+class Pulse(NamedTuple):
+    """How to reach an agent, and what it must still say of the run, if there is one."""
+
+    lanes: list[str]
+    tcp: str | None
+    run: str | None
+    status: dict[str, Any]
+    process: dict[str, Any] | None
+
+
+class Reads(NamedTuple):
+    present: list[str]
+    """Paths of which it matters only whether they exist."""
+    entries: list[str]
+    """Files, and folders with what lies directly in them."""
+    trees: list[str]
+    uri: str
+    domains: list[str]
+    gateways: list[str]
+
+    def answers(self, settled_before: int) -> str:
+        """One digest of them all. Raises OSError for a file that has changed since, in nanoseconds."""
+        digest = hashlib.sha256(json.dumps([os.path.lexists(path) for path in self.present]).encode())
+        for paths, depth in ((self.entries, 1), (self.trees, fixity.MAX_DEPTH + 2)):
+            for path in paths:
+                digest.update(repr(list(_stamps(path, depth, settled_before))).encode())
+        digest.update(repr([glance.at_domains(self.uri, self.domains), *map(_status_of, self.gateways)]).encode())
+        return digest.hexdigest()
+
+
+def place_for(home: Home, paths: Iterable[str | Path]) -> Path:
+    settings = {name: value for name, value in os.environ.items() if name.startswith("RECONCILE_") or name == "HOME"}
+    asked = [os.getcwd(), [str(Path(each)) for each in paths], home.libvirt_uri, settings]  # noqa: PTH109
+    return home.cache / "receipts" / fixity.key(asked)[:32]
+
+
+def leave(place: Path, reads: Reads, answers: str, pulses: list[Pulse], said: dict[str, Any]) -> None:
+    files.write_text(place, json.dumps([FORMAT, reads, answers, pulses, said]))
+
+
+def honour(paths: Iterable[str]) -> dict[str, Any] | None:
+    """What an apply of these paths said, if it is true still."""
+    with suppress(OSError, ValueError, TypeError, ReconcileError):
+        form, reads, answers, pulses, said = json.loads(place_for(Home.locate(), paths).read_bytes())
+        if form == FORMAT and Reads(*reads).answers(2**63) == answers and all(_beats(Pulse(*each)) for each in pulses):
+            return dict(said)
+    return None
+
+
+def _beats(pulse: Pulse) -> bool:
+    line = Line(tuple(map(Path, pulse.lanes)), Path(pulse.tcp) if pulse.tcp else None)
+    if pulse.run is None:
+        return bool(line.call("ping", {}, PATIENCE))
+    status = line.call("run_status", {"run": pulse.run, "wait": 0}, PATIENCE)
+    if not (isinstance(status, dict) and pulse.status.items() <= status.items()):
+        return False
+    return pulse.process is None or pulse.process in status.get("processes", ())
+
+
+def _stamps(root: str, depth: int, settled_before: int) -> Iterator[object]:
+    try:
+        pending = [(root, os.stat(root), depth)]  # noqa: PTH116
+    except FileNotFoundError:
+        return
+    while pending:
+        path, info, depth = pending.pop()
+        if path.endswith(".qcow2") and OVERLAY.search(path):
+            yield info.st_ino, _snapshot_list(path)
+            continue
+        if info.st_ctime_ns >= settled_before:
+            raise OSError(f"{path} could change again without its stamp changing")
+        yield info.st_ino, info.st_ctime_ns  # which any write, rename or change of mode moves
+        if depth and stat.S_ISDIR(info.st_mode):
+            with os.scandir(path) as listing:
+                inside = (each for each in listing if each.name not in UNREAD)
+                pending += [(each.path, each.stat(follow_symlinks=False), depth - 1) for each in inside]
+
+
+def _snapshot_list(overlay: str) -> bytes:
+    """A running guest writes to its disk all the time, but not to its header or to this."""
+    with open(overlay, "rb") as file:  # noqa: PTH123
+        header = file.read(104)
+        return header + os.pread(file.fileno(), 256 * int.from_bytes(header[60:64]), int.from_bytes(header[64:72]))
+
+
+def _status_of(gateway: str) -> bytes | None:
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(PATIENCE)
+        connection.connect(gateway)
+        connection.sendall(b'{"do": "status"}\n')
+        return connection.recv(1 << 16)
+    return None
