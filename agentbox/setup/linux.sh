@@ -10,10 +10,7 @@ cat >"$DESTDIR/opt/reconcile/start" <<'END'
 #!/bin/sh
 [ "$(id -u)" = 0 ] || exec sudo -n -E /opt/reconcile/start
 python=$(command -v python3 || command -v python2 || command -v python)
-while kill -0 $PPID; do
-  "$python" /opt/reconcile/agentbox-linux.py --tcp @ADDRESS@
-  sleep 1
-done
+exec "$python" /opt/reconcile/agentbox-linux.py --tcp @ADDRESS@
 END
 chmod 755 "$DESTDIR/opt/reconcile/start"
 

@@ -64,12 +64,20 @@ def wine(tmp_path_factory):
             "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
         }
         quiet = {"env": os.environ | env, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "timeout": 600}
-        subprocess.run(["wineserver", "--persistent=60"], check=True, **quiet)
+
+        def run(command, check=True):
+            subprocess.run(command.split(), check=check, **quiet)
+
         try:
-            subprocess.run(["wine", "wineboot", "--init"], check=True, **quiet)
+            run("wine wineboot --init")
+            Path(env["WINEPREFIX"], "dosdevices/r:").symlink_to(tmp_path_factory.mktemp("cd"))
+            run(r"wine reg add HKLM\Software\Wine\Drives /v r: /d cdrom")
+            # The drive and the task scheduler are there from its second start.
+            for command in ("wineserver --wait", "wineserver --persistent=60", "wine wineboot"):
+                run(command)
             yield env
         finally:
-            subprocess.run(["wineserver", "--kill"], **quiet)
+            run("wineserver --kill", check=False)
 
 
 @contextlib.contextmanager
@@ -94,7 +102,7 @@ def on(build, version):
 
 WINDOWS = [on("windows", "3.5"), on("windows", "3.8"), on("windows-98", "3.8")]
 EVERY = [
-    *(on("linux", version) for version in ("current", "2.6", "2.7", "3.4")),
+    *(on("linux", version) for version in ("current", "2.6", "2.7", "3.4", "3.13")),
     *WINDOWS,
     on("macosx", "2.6"),
     on("macos-9", "2.7"),

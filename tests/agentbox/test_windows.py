@@ -6,6 +6,7 @@ import re
 import ssl
 import struct
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from secrets import token_hex
 
@@ -15,11 +16,14 @@ from PIL import Image
 from agentbox.windows import commandline, events
 from reconciler.catalog import steps
 from reconciler.catalog.shelves import Catalog
+from reconciler.drive import cd, names, originals
+from reconciler.fixity import Digests
 from reconciler.guest import installation, installers, transfer
 from reconciler.guest.wire import GuestError
 from reconciler.network.authority import Authority
 from reconciler.steps import conditions, inside
 from reconciler.steps.bench import Bench
+from reconciler.steps.task import Cargo
 from tests.agentbox import supplies
 from tests.agentbox.conftest import WINDOWS, started
 from tests.agentbox.guests import eventually
@@ -58,6 +62,24 @@ int main(void) {
   SetForegroundWindow(window);
   for (MSG message; GetMessageW(&message, 0, 0, 0); DispatchMessageW(&message)) TranslateMessage(&message);
 }
+"""
+LANE = r"""
+import _winapi, json, os
+from agentbox import core, dialect
+from agentbox.windows import lanes
+name, agent = r"\\.\pipe\lane-%d" % os.getpid(), core.Agent(json, [])
+agent.methods["echo"] = lambda words: words + "!"
+pipe = _winapi.CreateNamedPipe(name, _winapi.PIPE_ACCESS_DUPLEX, 0, 1, 4096, 4096, 0, 0)
+dialect.in_background(lanes.keep_lane, agent, name)
+try:
+    _winapi.ConnectNamedPipe(pipe)
+except OSError:  # the lane was first
+    pass
+_winapi.WriteFile(pipe, json.dumps({"id": 1, "method": "echo", "params": {"words": "x" * 100000}}).encode() + b"\n")
+reply = b""
+while not reply.endswith(b"}\n"):
+    reply += _winapi.ReadFile(pipe, 65536)[0]
+print(len(json.loads(reply.decode())["result"]))
 """
 
 
@@ -148,6 +170,25 @@ def test_a_layered_window_is_listed_pictured_clicked_and_typed_into(guest, here,
     assert agent.status(run).stdout.splitlines() == ["right 10 20", *(f"char {ord(each)}" for each in text), "f5 1"]
     agent.forget(run, kill=True)
     eventually(lambda: "Größe" not in [each.title for each in agent.windows()])
+
+
+def test_a_work_is_delivered_from_the_cd_under_its_true_names(guest, here, wine, studio):
+    long = "f" * 70 + "/" + "n" * 70 + ".txt"
+    studio.write(f"art/{long}", "found")
+    holding = originals.Holding("artwork", Digests().tree(studio.folder / "art"))
+    disc, drive = cd.Cd((("artwork", holding),)), Path(wine["WINEPREFIX"], "dosdevices/r:")
+    studio.write(drive / names.as_seen_by("windows", disc.members)[f"artwork/{long}"], "found").chmod(0o444)
+    studio.write(drive / cd.LABEL_FILE, f"{disc.key}\r\n".encode())
+    assert guest.agent.ask(str | None, "mount_cd", name=cd.LABEL_FILE, label="another") is None
+    inside.unload(replace(bench_of(guest), cd=disc), Cargo("artwork", holding, f"{here}/work"))
+    guest.agent.write(f"{here}/work/{long}", b" it", append=True)
+    assert b"".join(guest.agent.read(f"{here}/work/{long}")) == b"found it"
+
+
+def test_a_lane_carries_a_long_call_and_its_reply(guest):
+    """Over a named pipe, which is opened, read and written as the driver's port is."""
+    only_nt(guest)
+    assert guest.python(LANE) == "100001\n"
 
 
 def test_registry_steps_are_read_back(guest):
@@ -243,7 +284,8 @@ def test_the_cd_has_the_agent_start_at_logon(wine, tmp_path, system):
         (drive / "Python34").unlink()
     assert (drive / "reconcile/agent.py").read_bytes() == (disc / "AGENT.PY").read_bytes()
     if system == "win10":
-        registered = (drive / "windows/system32/Tasks/reconcile-agent").read_text(errors="replace")
+        assert list(drive.glob("windows/system32/[Tt]asks/reconcile-agent"))
+        registered = (drive / "reconcile/task.xml").read_text()  # Wine keeps little of a task
         assert "HighestAvailable" in registered
     else:
         registered = run("reg", "query", r"HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Run")
@@ -252,10 +294,10 @@ def test_the_cd_has_the_agent_start_at_logon(wine, tmp_path, system):
 
 def test_event_records_become_lines():
     def record(number, level, *details):
-        names, strings = "Service\0PC\0".encode("utf-16-le"), "".join(f"{x}\0" for x in details).encode("utf-16-le")
-        size = 56 + len(names) + len(strings) + 4
-        fields = (size, 0x654C664C, number, 10**9, 10**9, 0xC00003E8, level, len(details), 0, 0, 0, 56 + len(names))
-        return struct.pack("<6I4H2I16x", *fields) + names + strings + struct.pack("<I", size)
+        source, strings = "Service\0PC\0".encode("utf-16-le"), "".join(f"{x}\0" for x in details).encode("utf-16-le")
+        size = 56 + len(source) + len(strings) + 4
+        fields = (size, 0x654C664C, number, 10**9, 10**9, 0xC00003E8, level, len(details), 0, 0, 0, 56 + len(source))
+        return struct.pack("<6I4H2I16x", *fields) + source + strings + struct.pack("<I", size)
 
     assert [line for _, _, line in events.parse(record(2, 1, "choir.exe", "0x1\r\n") + record(1, 4))] == [
         "2001-09-09 01:46:40 error Service 1000: choir.exe; 0x1",
