@@ -1,6 +1,5 @@
-"""A converged apply beside a bare import, and the edit loop beside a cold apply."""
+"""The edit loop beside a cold apply."""
 
-import sys
 from pathlib import Path
 
 from benchmarks.rig import EXAMPLES, Rig, median_seconds, rig, row
@@ -14,6 +13,7 @@ def manifest(bench: Rig, last_line: str, holds: int) -> Path:
     return bench.manifest(
         "benchmark-converge",
         base="linux-desktop",
+        machine={"warm_clone": False},
         artwork={"source": str(FIRST_LIGHT), "entry": "dawn.py"},
         techniques=[{"use": "open-world", "with": {"steps": [step]}} for step in steps],
         gate={"process": "dawn.py", "holds": holds, "screen": {"moving": True}},
@@ -28,8 +28,6 @@ def main() -> None:
         row("Editing the gate", bench.time_to_verdict(manifest(bench, "five", holds=4)), cold, "a cold apply")
         edited = manifest(bench, "FIVE", holds=4)
         row("Editing the last technique", bench.time_to_verdict(edited), cold, "a cold apply")
-        bare = median_seconds([sys.executable, "-c", "from pydantic import BaseModel; import ruamel.yaml, libvirt"])
-        row("Converged apply, whole command", median_seconds(bench.command("apply", edited)), bare, "a bare import")
 
 
 if __name__ == "__main__":

@@ -72,7 +72,13 @@ def healing() -> None:
     with rig() as bench:
         median_seconds(bench.command("golden", "build", "linux-desktop"), runs=1)
         artwork = {"source": str(EXAMPLES / "first-light"), "entry": "dawn.py"}
-        bench.manifest("benchmark-heal", base="linux-desktop", artwork=artwork, gate={"screen": {"moving": True}})
+        bench.manifest(
+            "benchmark-heal",
+            base="linux-desktop",
+            artwork=artwork,
+            gate={"screen": {"moving": True}},
+            machine={"warm_clone": False},
+        )
         site, times = site_of(bench, "benchmark-heal"), []
         with watcher(bench) as (_, events):
             boot = next(e["seconds"] for e in events if (e["event"], e.get("kind")) == ("finished", "boot"))
