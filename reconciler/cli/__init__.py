@@ -17,6 +17,7 @@ from reconciler.cli import (  # noqa: F401 - they add commands
     autopsy,
     bundles,
     catalogs,
+    examples,
     guest_desktop,
     guest_files,
     guest_programs,
@@ -33,6 +34,7 @@ from reconciler.errors import ReconcileError, explained, problems_of
 def main() -> None:
     gc.set_threshold(50_000)  # importing makes many objects and no garbage
     atexit.register(gc.freeze)  # nor is there any need to look for some on the way out
+    examples.attach(app)
     try:
         app(prog_name="reconcile")
     except BrokenPipeError:

@@ -226,7 +226,7 @@ def add(
 
 @app.command()
 def schema(
-    name: Annotated[str, typer.Argument(help="manifest, golden, technique, tool or plugin.")] = "manifest",
+    name: Annotated[str, typer.Argument(help="manifest, golden, technique, tool, runtime or plugin.")] = "manifest",
 ) -> None:
     """Print the JSON Schema of a kind of file."""
     from reconciler.workbench import catalogs

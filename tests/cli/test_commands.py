@@ -3,13 +3,17 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 
 import pytest
+import typer
 
-from reconciler.cli.terminal import harmless
+from reconciler.cli.app import app
+from reconciler.cli.examples import EXAMPLES
 from reconciler.machine import acceleration
+from reconciler.markup import harmless
 from tests.studio import ROOT, kinds, steps
 from tests.vm.conftest import close_down
 
@@ -91,3 +95,18 @@ def test_a_terminal_gets_a_spinner(studio):
 
 def test_no_escape_reaches_a_terminal():
     assert harmless("a\x1b[2J\x9b\r\u202e é\n") == "a\\x1b[2J\\x9b\\r\\u202e é\n"
+
+
+@pytest.mark.parametrize("line", EXAMPLES.strip().splitlines())
+def test_each_example_in_the_help_is_a_command(line):
+    command, words = typer.main.get_command(app), shlex.split(line)
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+    assert command.make_context("reconcile", words).command is command
+
+
+def test_help_has_examples_and_the_shell_completes(studio):
+    assert "reconcile bundle verify /media/choir" in studio.run("bundle", "--help").stdout
+    assert studio.run("--version").stdout.startswith("reconcile 0.")
+    studio.env |= {"_RECONCILE_COMPLETE": "complete_bash", "COMP_WORDS": "reconcile bundle ex", "COMP_CWORD": "2"}
+    assert studio.run().stdout.split() == ["export"]

@@ -43,10 +43,13 @@ def linux_golden(home, tmp_path_factory):
 
 
 @pytest.fixture
-def studio(tmp_path, home):
-    """Machines that a test makes end with it."""
+def studio(tmp_path, home, request):
+    """Machines that a test makes end with it. The shared one rests while it is not wanted."""
     studio = Studio(tmp_path / "œuvres à garder", home)
     before = studio.session.names()
+    if "bench" in before and (shared := studio.session.site("bench").domain).power() != "off":
+        is_wanted = "linux_golden" in request.fixturenames
+        shared.unpause() if is_wanted else shared.pause()
     yield studio
     for name in set(studio.session.names()) - {*before, "bench"}:
         studio.session.site(name).power_off()

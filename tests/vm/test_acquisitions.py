@@ -21,9 +21,7 @@ def done(report):
 @pytest.mark.parametrize(
     "example", ["interference", "harmonograph", pytest.param("first-light", marks=pytest.mark.full)]
 )
-def test_init_then_apply_on_a_zip_leaves_only_the_sign_off(studio, example, request):
-    if example != "interference":
-        request.getfixturevalue("linux_golden")
+def test_init_then_apply_on_a_zip_leaves_only_the_sign_off(studio, linux_golden, example):
     name = "drafted" if example == "interference" else "bench"
     studio.run("init", original := zipped(studio, example), "--name", name)
     report = studio.apply(f"{name}.yaml", expect=1)

@@ -1,0 +1,69 @@
+"""The examples that end each command's help. A test parses every one."""
+
+from collections.abc import Iterator
+
+import typer
+
+EXAMPLES = """
+init ~/acquisitions/choir.zip -o manifests/
+autopsy choir.zip --encoding mac-roman
+validate manifests/
+plan manifests/choir.yaml --check
+apply manifests/choir.yaml
+apply manifests/ --selector gallery=east --junit results.xml --report report/
+watch manifests/ --listen 9464
+status choir --json
+gate choir
+freeze choir
+approve choir --by "A. Curator" --comment "Matches the 2001 documentation"
+note choir "The voices lag" --runs --needs-work "Find the 2003 archive"
+history choir
+suspend choir --why "Cleaning the gallery"
+resume choir
+reset choir
+destroy choir --yes
+gc --all
+doctor
+schema technique
+rescue restore choir 1
+kept restore choir 3
+save-point diff choir 3f2a91
+save-point restore choir 3f2a91 -o earlier/
+bundle export choir --kind fat -o /media/choir
+bundle verify /media/choir
+bundle import /media/choir --allow-plugins
+guest exec choir -- ls -l /opt/work
+guest push choir fonts/ /usr/local/share/fonts/
+guest pull choir /var/log/desktop.log
+screen shot choir -o reference.png
+screen type choir "Karlsruhe" --key enter
+screen click choir --text OK
+net log choir --misses
+net capture start choir -o choir.pcap
+archive get http://weather.example.net/ --from weather.warc.gz --date 2001-09-09
+golden import windows-xp xp.vmdk
+golden verify windows-xp
+technique list --for choir
+tool add qt6.exe --id quicktime-6 --runtime quicktime --version 6.5 --os windows --licence Apple --source CD
+plugin new chat-shim --host chat.example.net
+agent cd --os windows -o agent.iso
+"""
+
+
+def attach(commands: typer.Typer, path: str = "") -> None:
+    for command in commands.registered_commands:
+        assert command.callback
+        command.epilog = _text(f"{path}{command.name or command.callback.__name__.replace('_', '-')}")
+    for group in commands.registered_groups:
+        assert group.typer_instance
+        group.epilog = _text(f"{path}{group.name}")
+        attach(group.typer_instance, f"{path}{group.name} ")
+
+
+def _text(command: str) -> str | None:
+    found = "".join(f"\n  reconcile {line}" for line in _of(command))
+    return f"\b\nFor example:{found}" if found else None  # \b keeps the lines from being wrapped
+
+
+def _of(command: str) -> Iterator[str]:
+    return (line for line in EXAMPLES.splitlines() if f"{line} ".startswith(f"{command} "))
