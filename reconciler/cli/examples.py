@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import typer
+from typer.models import CommandInfo
 
 EXAMPLES = """
 init ~/acquisitions/choir.zip -o manifests/
@@ -50,10 +51,14 @@ agent cd --os windows -o agent.iso
 """
 
 
+def name_of(command: CommandInfo) -> str:
+    assert command.callback
+    return command.name or command.callback.__name__.replace("_", "-")
+
+
 def attach(commands: typer.Typer, path: str = "") -> None:
     for command in commands.registered_commands:
-        assert command.callback
-        command.epilog = _text(f"{path}{command.name or command.callback.__name__.replace('_', '-')}")
+        command.epilog = _text(f"{path}{name_of(command)}")
     for group in commands.registered_groups:
         assert group.typer_instance
         group.epilog = _text(f"{path}{group.name}")
