@@ -29,6 +29,8 @@ KIB, MIB, GIB = 2**10, 2**20, 2**30
 
 fence: ContextVar[Callable[[Path], object]] = ContextVar("fence", default=lambda _: None)
 """Is shown each host path that a file names, before that is read, and may raise."""
+followed: ContextVar[set[Path]] = ContextVar("followed")
+"""Whoever sets this is given each path as a file wrote it, before its links are resolved."""
 
 
 class Value(BaseModel):
@@ -168,6 +170,7 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
         if not found.exists():  # typed on Windows?
             found = Path(info.context["folder"], str(path).replace("\\", "/"))
         fence.get()(Path(os.path.realpath(found)))
+        followed.get(set()).add(found)
         return found.resolve(strict=True)
     except (OSError, RuntimeError) as error:
         cause = "does not exist" if isinstance(error, FileNotFoundError) else "cannot be reached"
