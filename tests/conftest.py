@@ -21,7 +21,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(autouse=True, scope="session")
 def no_settings_from_outside():
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("HOME", "DRIVES", "LIBVIRT_URI", "CHECKPOINT_BUDGET", "LOG_JSON"):
+        for name in ("HOME", "DRIVES", "LIBVIRT_URI", "CHECKPOINT_BUDGET", "LOG_JSON", "TOKEN"):
             patch.delenv(f"RECONCILE_{name}", raising=False)
         yield
 

@@ -40,7 +40,16 @@ MEANINGS: dict[str, Any] = {
     "misses": Field(description="Only the calls that got no answer."),
     "runs": Field(description="Your own judgement. It passes no gate."),
 }
-DEFAULTS = {"within": 60, "lines": 100, "last": 100, "typed": "", "why": "", "runs": None, "needs_work": ()}
+DEFAULTS = {
+    "within": 60,
+    "lines": 100,
+    "last": 100,
+    "typed": "",
+    "why": "",
+    "runs": None,
+    "needs_work": (),
+    "buttons": (),
+}
 """For functions that leave these to their caller."""
 
 NARROWER = {"button": Literal["left", "right", "middle"]}

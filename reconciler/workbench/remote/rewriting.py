@@ -15,7 +15,7 @@ from ruamel.yaml.resolver import VersionedResolver
 from reconciler.document.reading import parse
 from reconciler.errors import InvalidInput
 
-LAYOUTS = ((2, 4, 2), (2, 2, 0), (4, 6, 4), (4, 4, 2), (4, 2, 0))
+LAYOUTS = ((2, 4, 2), (2, 2, 0), (4, 6, 4), (4, 8, 4), (4, 4, 2), (4, 2, 0))
 """The usual indents of a mapping, of a list's items and of their dashes."""
 
 

@@ -1,0 +1,80 @@
+"""The live screen and the controls, on a real guest."""
+
+import struct
+from contextlib import contextmanager
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from reconciler.deadline import Deadline
+from tests.serving import served, served_by_command
+
+GATE = {"holds": 1, "screen": {"shows": "Press any key"}}
+
+
+@contextmanager
+def vnc(api, mode):
+    """Past the handshake."""
+    url = f"{api.url.replace('http', 'ws')}/screens/echo/{mode}"
+    with connect(url, subprotocols=["binary", f"key.{api.token}"], proxy=None, max_size=None) as line:
+        for answer in (b"RFB 003.008\n", b"\x01", b"\x01"):
+            line.recv(30)
+            line.send(answer)
+        line.recv(30)
+        yield line
+
+
+def type_on(line, text):
+    line.send(b"".join(struct.pack(">BBxxI", 4, down, ord(char)) for char in text for down in (1, 0)))
+
+
+def comes_to_show(api, text):
+    return any(text in " ".join(api.get("screen_read", name="echo")) for _ in Deadline(60).tries(every=0.2))
+
+
+def test_only_whoever_has_the_controls_can_type_and_it_is_always_on_record(studio, sector):
+    studio.manifest("echo", "bare-pc", artwork=sector("echo"), gate=GATE)
+    with served(studio) as api:
+        assert api.post("apply", name="echo")["artworks"][0]["gate"]["promotable"]
+        with vnc(api, "control") as line, pytest.raises(ConnectionClosed, match="take them first"):
+            type_on(line, "early")
+            line.recv(30)
+        assert not api.get("status", name="echo")["touched"]
+
+        api.post("controls_take", name="echo")
+        with vnc(api, "view") as view, vnc(api, "control") as line:
+            type_on(view, "visitor")
+            view.send(struct.pack(">BBHHHH", 3, 0, 0, 0, 8, 8))
+            assert view.recv(30)[0] == 0  # the picture that was asked for after the keys
+            type_on(line, "hello")
+            assert comes_to_show(api, "hello")
+            assert api.get("screen_read", name="echo")[-1].startswith("hello")
+
+            api.post("freeze", name="echo")
+            assert not api.get("status", name="echo")["touched"]
+            type_on(line, " there")
+            assert comes_to_show(api, "there")
+            assert api.get("status", name="echo")["touched"]
+
+        api.post("controls_release", name="echo")
+        api.post("suspend", name="echo", why="on loan")
+        api.post("controls_take", name="echo")
+        api.post("controls_release", name="echo")
+        assert "on loan" in api.get("status", name="echo")["problems"][0]
+
+
+@pytest.mark.full
+def test_a_watcher_keeps_off_until_the_controls_are_handed_back(studio, sector, virsh):
+    studio.manifest("echo", "bare-pc", artwork=sector("echo"), gate=GATE)
+
+    def becomes(state):
+        return any(api.get("status", name="echo")["state"] == state for _ in Deadline(180).tries(every=0.5))
+
+    with served_by_command(studio, "--watch") as api:
+        assert becomes("converged")
+        api.post("controls_take", name="echo")
+        virsh("echo").suspend()  # which a watcher hears of, and undoes, at once
+        assert all(api.get("status", name="echo")["power"] == "paused" for _ in Deadline(3).tries(every=0.5))
+        api.post("controls_release", name="echo")
+        assert becomes("converged")
