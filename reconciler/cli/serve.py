@@ -1,10 +1,11 @@
 """`serve` and `mcp`."""
 
+import os
 import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
@@ -59,14 +60,16 @@ def serve(
 
     if (read_only or allow) and not mcp:
         raise InvalidInput("--read-only and --allow are about agents; give --mcp too")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
+        suppress(KeyboardInterrupt),
         opened(session_of(context), folder or _usual_folder()) as desk,
         _served(desk, port, _agent(desk, allow, read_only) if mcp else None, as_json),
     ):
         if watch:
-            watching.watch(context, desk.folder)
+            watching.watch(context, desk.folder, webhook=os.environ.get("RECONCILE_WEBHOOK"))
         else:
-            _until_stopped()
+            threading.Event().wait()
 
 
 @app.command()
@@ -97,14 +100,10 @@ def _served(desk: "Desk", port: int, agent: "Desk | None", as_json: bool) -> Ite
         lines += [f"MCP is at {url}/mcp, with the bearer token {keys.agent}"] if agent else []
         result(as_json, found, lines)
         sys.stdout.flush()
-        yield
-
-
-def _until_stopped() -> None:
-    stopping = threading.Event()
-    for each in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(each, lambda *_: stopping.set())
-    stopping.wait()
+        try:
+            yield
+        finally:
+            desk.jobs.close()  # first, so that whoever follows one hears of its end
 
 
 def _agent(desk: "Desk", allow: list[Allowance] | None, read_only: bool) -> "Desk":

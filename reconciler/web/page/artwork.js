@@ -22,7 +22,8 @@ const WITHOUT_A_DRIVE = ["plan", "manifest", "techniques"];
 const FOLLOWING_THE_STATE = ["plan", "evidence"];
 
 export class Artwork {
-  #signal; #stage; #tab; #ready;
+  #signal; #stage; #tab;
+  #asked = 0; #answered = 0;
   #tabEnding = new AbortController();
   #activity = new Activity();
   #badges = h("div.row", {role: "status"});
@@ -44,8 +45,8 @@ export class Artwork {
       h("div.heading", title, actions),
       h("div.bench", h("div.stack", this.#stage.elements, this.#activity.element), h("div.card", this.#tabs, this.#panel)),
     ];
-    this.#ready = this.refresh();
-    this.#ready.finally(() => every(3, signal, () => this.#keepUp()));
+    every(3, signal, () => this.refresh());
+    every(2, signal, () => this.#joinAnyJob());
   }
 
   read(operation, query) {
@@ -66,7 +67,12 @@ export class Artwork {
 
   /** Neither `apply` nor `gate` acts on a suspended artwork. */
   async converge(operation, body) {
-    if (this.status.controls_taken) await this.change("controls_release");
+    if (this.status?.controls_taken) {
+      const text = "If the work is no longer running as it was launched, a watcher or an apply then puts it back, "
+        + "and your changes become a rescue. To keep them on show, freeze instead.";
+      if (!await ask("Hand the controls back first?", text, "Hand back")) return;
+      await this.change("controls_release");
+    }
     await this.run(operation, body);
   }
 
@@ -86,7 +92,10 @@ export class Artwork {
   }
 
   async refresh() {
-    const earlier = this.status, status = this.status = await this.read("status");
+    const turn = ++this.#asked, status = await this.read("status"), earlier = this.status;
+    if (turn < this.#answered) return;
+    this.#answered = turn;
+    this.status = status;
     this.#stage.update(status);
     if (JSON.stringify({...earlier, seconds: 0}) === JSON.stringify({...status, seconds: 0})) return;
     fill(this.#badges, badges({...status, promotable: status.gate.promotable}), status.gate.flaky && badge("flaky"));
@@ -100,11 +109,15 @@ export class Artwork {
     const signal = AbortSignal.any([this.#signal, (this.#tabEnding = new AbortController()).signal]);
     for (const link of this.#tabs.children) link.ariaCurrent = link.hash.endsWith(`/${tab}`) ? "page" : null;
     if (isNew) fill(this.#panel, h("p.quiet.working", "Looking…"));
-    const content = await this.#ready.then(() => this.status.is_applied || WITHOUT_A_DRIVE.includes(tab)
-      ? TABS[tab](this, signal)
-      : quiet("There is nothing here until the artwork has been applied."),
-    ).catch(error => notice(error.status === 409 ? null : "bad", error.message));
+    const content = await this.#contentOf(tab, signal).catch(error =>
+      notice(error.status === 409 ? null : "bad", error.message));
     if (!signal.aborted) fill(this.#panel, content);
+  }
+
+  async #contentOf(tab, signal) {
+    if (!this.status) await this.refresh();
+    if (this.status.is_applied || WITHOUT_A_DRIVE.includes(tab)) return TABS[tab](this, signal);
+    return quiet("There is nothing here until the artwork has been applied.");
   }
 
   async #watch(job) {
@@ -115,10 +128,9 @@ export class Artwork {
   }
 
   /** An agent, or another window, may have started a job. */
-  async #keepUp() {
-    if (this.#activity.job) return;
+  async #joinAnyJob() {
     const isLong = job => job.name === this.name && job.state === "running" && Date.now() - new Date(job.started) > 2000;
     const job = (await read("job_list")).find(isLong);
-    await (job && !this.#activity.job ? this.#watch(job) : this.refresh());
+    if (job && !this.#activity.job) await this.#watch(job);
   }
 }

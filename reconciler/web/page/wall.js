@@ -26,10 +26,11 @@ class Tile {
   update(card) {
     if (JSON.stringify({...card, seen: 0}) === JSON.stringify({...this.card, seen: 0})) return;
     this.card = card;
-    const why = card.why.length > 0 && h("p.why.quiet", {title: card.why.join("\n")}, card.why.join("; "));
+    const isUnbuilt = card.state === "drifted" && !card.power;
+    const why = !isUnbuilt && card.why.length > 0 && h("p.why.quiet", {title: card.why.join("\n")}, card.why.join("; "));
     fill(this.#label, h("h2", card.title ?? card.name), quiet(byline(card)), row(badges(card)), why);
     const absence = {running: "", paused: "Paused", off: "Powered off", saved: "Powered off"}[card.power];
-    if (card.state) fill(this.#absence, absence ?? (card.state === "drifted" ? "Not built yet" : "No machine"));
+    fill(this.#absence, card.state && !card.job && (absence ?? (isUnbuilt ? "Not built yet" : "No machine")));
   }
 
   matches(words, state) {
@@ -39,9 +40,9 @@ class Tile {
 
   /** A work that is not running keeps the picture that its gate last took, dimmed. */
   async refresh() {
-    const {name, power, evidence} = this.card, box = this.element.getBoundingClientRect();
+    const {name, power, evidence, job} = this.card, box = this.element.getBoundingClientRect();
     if (this.element.hidden || box.bottom < 0 || box.top > innerHeight) return;
-    if (power === "running") {
+    if (power === "running" || job) {
       await show(this.#image, await fetchFile("screen_shot", {name, fit: 560}));
     } else if (evidence && this.#shown !== evidence) {
       const path = `evidence/${String(this.#shown = evidence).padStart(4, "0")}/screen.png`;

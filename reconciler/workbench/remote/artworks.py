@@ -34,9 +34,10 @@ def validate(desk: Desk, name: str) -> converging.Valid:
 
 def status(desk: Desk, name: str) -> Standing:
     """How an artwork stands now: its state, the gate's reasons against it, and techniques that may answer them."""
+    report = plan(desk, name)
     ledger = desk.session.site(name).drive.journal.ledger()
     is_applied = name in desk.session.names()
-    return Standing(**dict(plan(desk, name)), is_applied=is_applied, controls_taken=controls.are_taken(ledger))
+    return Standing(**dict(report), is_applied=is_applied, controls_taken=controls.are_taken(ledger))
 
 
 def plan(desk: Desk, name: str, upgrade: bool = False, rebuild: bool = False) -> ArtworkReport:
@@ -99,10 +100,9 @@ def verify(desk: Desk, source: str) -> bundles.Summary:
 
 def import_bundle(desk: Desk, source: str, called: str | None = None, allow: Sequence[Consent] = ()) -> Report:
     """Check a bundle in the workspace, write a protected manifest for it, and put it on show."""
+    dangers = {"plugins": "the bundle's code would run on the host", "live": "the host would call the bundle's servers"}
     for consent in allow:
-        desk.require(
-            consent, f"the bundle's {'code would run on' if consent == 'plugins' else 'calls would leave'} the host"
-        )
+        desk.require(consent, dangers[consent])
     folder = desk.confined(source)
     name = _free(desk, called or bundles.verify(folder).name)
     return bundles.import_bundle(desk.session, folder, name=name, manifest=desk.folder, allow=allow)

@@ -116,9 +116,7 @@ def work_folder(desk: Desk, name: str) -> str:
 
 def push(desk: Desk, name: str, source: str, target: str) -> str:
     """Copy a file or a folder of the workspace into the guest. Returns where it went."""
-    path = desk.confined(source)
-    _check_links(desk, path, fixity.MAX_DEPTH)
-    return hands.push(desk.session, name, path, target)
+    return hands.push(desk.session, name, _confined_throughout(desk, desk.confined(source)), target)
 
 
 def write(desk: Desk, name: str, path: str, text: str) -> str:
@@ -151,20 +149,21 @@ def plugin_page(desk: Desk, name: str, plugin: str, path: str = "/") -> Attachme
 
 def from_archive(desk: Desk, url: str, source: str, date: str | None = None) -> Attachment:
     """The body that a guest would get for a URL from a web archive in the workspace, up to 8 MiB of it."""
-    body = bytearray()
-    for piece in archives.pieces(archives.get(desk.session.home, url, [desk.confined(source)], date)):
+    body, archive = bytearray(), _confined_throughout(desk, desk.confined(source))
+    for piece in archives.pieces(archives.get(desk.session.home, url, [archive], date)):
         body += piece
         if len(body) >= MAX_BODY:
             break
     return Attachment("body", bytes(body[:MAX_BODY]))
 
 
-def _check_links(desk: Desk, path: Path, depth: int) -> None:
-    """A push follows links."""
+def _confined_throughout(desk: Desk, path: Path, depth: int = fixity.MAX_DEPTH) -> Path:
+    """For readers that follow the links in a folder."""
     if not depth:
         raise InvalidInput(f"{path}: is too many folders deep; does a link lead in a circle?")
     for child in path.iterdir() if path.is_dir() else ():
-        _check_links(desk, desk.confined(child) if child.is_symlink() else child, depth - 1)
+        _confined_throughout(desk, desk.confined(child) if child.is_symlink() else child, depth - 1)
+    return path
 
 
 def _on_drive(desk: Desk, name: str, path: str) -> Path:

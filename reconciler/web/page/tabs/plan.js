@@ -8,7 +8,7 @@ export async function plan(artwork) {
   const tone = {failed: "bad", suspended: "calm"}[status.state] ?? "wary";
   return [
     h("div.stack",
-      gate.promotable && notice("good", "The work has passed its gate, and that run is still going as it should."),
+      gate.promotable && notice("good", "The work has passed its gate."),
       [...status.problems, ...reasons].map(text => notice(tone, text)),
       !gate.promotable && !status.problems.length && !reasons.length && notice(null, "The work is not proven yet.")),
     section("Worth trying", bullets(status.suggestions.map(each => [
