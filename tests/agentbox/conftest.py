@@ -93,6 +93,8 @@ def started(request, folder, build, version):
         env = {"LC_ALL": "C"} | (mac_tools(folder) if build == "macosx" else {})
         guest = running(build, [interpreter(version)], folder, env=env)
     with guest as found:
+        if build.startswith("windows"):  # or Wine would start its desktop as a child of the first work with a window
+            found.python("import ctypes; ctypes.windll.user32.GetDesktopWindow()")
         yield found
 
 

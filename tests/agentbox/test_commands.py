@@ -108,7 +108,7 @@ def test_an_installer_that_fails_or_sticks_is_no_success(run, methods):
     assert run("install", "work", "--", "true") == "pressed: nothing\n"
     with pytest.raises(GuestError, match="false exited with code 1"):
         run("install", "work", "--", "false")
-    with pytest.raises(GuestError, match="it is still open"):
+    with pytest.raises(GuestError, match="sleep is still open"):
         run("install", "work", "--timeout", "0", "--", "sleep", "2")
 
 
