@@ -7,6 +7,7 @@ from reconciler.deadline import Deadline
 from reconciler.machine import overlays
 from reconciler.screen import pixels, text
 from reconciler.screen.pixels import Frame
+from reconciler.steps import inside
 from reconciler.steps.bench import Bench, StepFailed
 from reconciler.steps.inside import output_of
 
@@ -46,6 +47,10 @@ def walk_installer(bench: Bench, verb: steps.WalkInstaller) -> str:
         reading = text.read(frame)
         if verb.until and reading.shows(verb.until):
             break
+        if own := inside.press_button(bench, run, verb):
+            pressed.append(own)
+            any(pixels.differs(frame, bench.console.frame()) for _ in bench.tries(REACTION))
+            continue
         found = ((label, place) for label in verb.buttons if (place := reading.locate(label, alone=True)))
         label, place = next(found, (None, None))
         # Reading takes a while, and by now another page's button may lie where this one was.
