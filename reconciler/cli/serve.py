@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,7 +18,7 @@ from reconciler.cli.terminal import result
 from reconciler.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from reconciler.workbench.remote.desk import Desk, Permission
+    from reconciler.workbench.remote.desk import Desk
 
 PORT = 8642
 
@@ -109,7 +109,7 @@ def _served(desk: "Desk", port: int, agent: "Desk | None", as_json: bool) -> Ite
 def _agent(desk: "Desk", allow: list[Allowance] | None, read_only: bool) -> "Desk":
     if read_only and allow:
         raise InvalidInput("--read-only leaves nothing to --allow; give one of them")
-    return desk.for_agent((cast("Permission", each.value) for each in allow or ()), read_only=read_only)
+    return desk.for_agent((each.value for each in allow or ()), read_only=read_only)
 
 
 def _usual_folder() -> Path:

@@ -27,7 +27,7 @@ from reconciler.workbench.remote.table import GROUPS
 STATUS = {1: 409, 2: 422, 3: 503}
 """For each exit code."""
 
-BYTES = {"content": {"application/octet-stream": {}, "image/png": {}}}
+BYTES: dict[str, Any] = {"content": {"application/octet-stream": {}, "image/png": {}}}
 Wait = Annotated[float, Query(ge=0, le=50, description="The most seconds to wait for the job's end.")]
 
 

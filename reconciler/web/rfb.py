@@ -46,7 +46,7 @@ class Reader:
     def feed(self, data: bytes) -> Iterator[Message]:
         self._buffer += data
         while self._buffer:
-            kind, size = ("viewing", len(self._opening[0])) if self._opening else self._next()
+            kind, size = self._next()
             if size > MAX_MESSAGE:
                 raise NotVnc("a message is too long")
             if size > len(self._buffer):
@@ -62,6 +62,8 @@ class Reader:
 
     def _next(self) -> tuple[Kind, int]:
         """The kind of the next message, and its size as far as that is known."""
+        if self._opening:
+            return "viewing", len(self._opening[0])
         if (number := self._buffer[0]) in FIXED:
             return FIXED[number]
         if number in COUNTED:

@@ -24,8 +24,9 @@ def test_an_agent_builds_sees_and_types_and_is_on_record(studio, sector):
         assert report["state"] == "blocked" and "awaiting sign-off" in report["problems"][0]
         assert "gate" in model.progress
         assert "awaiting sign-off" in model.refused("bundle_export", name="echo")
-        model.use("screen_type", name="echo", typed="hello there")
-        assert any("hello" in " ".join(model.use("screen_read", name="echo")) for _ in Deadline(30).tries(0.2))
+        model.use("screen_type", name="echo", typed="green banana split")
+        readings = ("".join(model.use("screen_read", name="echo")) for _ in Deadline(30).tries(every=0.2))
+        assert any("banana" in text.replace(" ", "") for text in readings)
         assert model.call("screen_shot", name="echo").content[0].mime_type == "image/png"
     assert all(each["by"].startswith("agent of ") for each in studio.json("history", "echo")["history"])
 

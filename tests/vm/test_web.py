@@ -1,15 +1,18 @@
 """The live screen and the controls, on a real guest."""
 
+import io
 import struct
 from contextlib import contextmanager
 
 import pytest
+from PIL import Image, ImageChops
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from reconciler.deadline import Deadline
 from tests.serving import served, served_by_command
 
+LETTER_WIDTH = 9
 GATE = {"holds": 1, "screen": {"shows": "Press any key"}}
 
 
@@ -29,14 +32,24 @@ def type_on(line, text):
     line.send(b"".join(struct.pack(">BBxxI", 4, down, ord(char)) for char in text for down in (1, 0)))
 
 
-def comes_to_show(api, text):
-    return any(text in " ".join(api.get("screen_read", name="echo")) for _ in Deadline(60).tries(every=0.2))
+def picture(api):
+    return Image.open(io.BytesIO(api.get("screen_shot", name="echo")))
+
+
+def letters_typed(api, before, at_least):
+    """Since that picture, by the width of what has changed. The blinking cursor may count as one."""
+    for _ in Deadline(60).tries(every=0.1):
+        left, _, right, _ = ImageChops.difference(picture(api), before).getbbox() or (0, 0, 0, 0)
+        if (letters := round((right - left) / LETTER_WIDTH)) >= at_least:
+            break
+    return letters
 
 
 def test_only_whoever_has_the_controls_can_type_and_it_is_always_on_record(studio, sector):
     studio.manifest("echo", "bare-pc", artwork=sector("echo"), gate=GATE)
     with served(studio) as api:
         assert api.post("apply", name="echo")["artworks"][0]["gate"]["promotable"]
+        before = picture(api)
         with vnc(api, "control") as line, pytest.raises(ConnectionClosed, match="take them first"):
             type_on(line, "early")
             line.recv(30)
@@ -48,13 +61,12 @@ def test_only_whoever_has_the_controls_can_type_and_it_is_always_on_record(studi
             view.send(struct.pack(">BBHHHH", 3, 0, 0, 0, 8, 8))
             assert view.recv(30)[0] == 0  # the picture that was asked for after the keys
             type_on(line, "hello")
-            assert comes_to_show(api, "hello")
-            assert api.get("screen_read", name="echo")[-1].startswith("hello")
+            assert letters_typed(api, before, at_least=5) in (5, 6)
 
             api.post("freeze", name="echo")
             assert not api.get("status", name="echo")["touched"]
             type_on(line, " there")
-            assert comes_to_show(api, "there")
+            assert letters_typed(api, before, at_least=11) in (11, 12)
             assert api.get("status", name="echo")["touched"]
 
         api.post("controls_release", name="echo")

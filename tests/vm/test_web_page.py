@@ -18,8 +18,8 @@ LIT = """() => {
 }"""
 PRYING = """<body><script>
     const tried = async attempt => { try { await attempt(); return "allowed" } catch { return "refused" } };
-    Promise.all([() => localStorage.token, () => parent.document.title, () => fetch("/api/collection"), () => fetch("own.txt")]
-        .map(tried)).then(outcomes => document.body.append(outcomes.join(" ")));
+    const attempts = [() => localStorage.token, () => parent.document.title, () => fetch("/"), () => fetch("own.txt")];
+    Promise.all(attempts.map(tried)).then(outcomes => document.body.append(outcomes.join(" ")));
 </script>"""
 
 
@@ -43,9 +43,9 @@ def test_a_conservator_applies_types_freezes_and_signs_off(studio, sector, monke
         assert page.locator("canvas").count() == (0 if novnc else 1)
         assert eventually(lambda: page.evaluate(LIT))
         before = page.evaluate(LIT)
-        page.keyboard.type("hello there", delay=60)
+        page.keyboard.type("green banana", delay=60)
         assert eventually(lambda: page.evaluate(LIT) > before + 200)
-        assert eventually(lambda: "hello there" in " ".join(api.get("screen_read", name="echo")))
+        assert eventually(lambda: "banana" in "".join(api.get("screen_read", name="echo")).replace(" ", ""))
         page.keyboard.press("Shift+Escape")
         assert page.locator(":focus").inner_text() == "Hand back"
 

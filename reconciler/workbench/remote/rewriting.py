@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 
 from reconciler.document.reading import parse
@@ -38,7 +39,7 @@ def rewrite(path: Path, text: str, set: Mapping[str, Any], append: Mapping[str, 
             holder[key] = _as_text(value)
         for field, value in append.items():
             holder, key = _locate(root, field, create=True)
-            present = holder[key] if isinstance(holder, list) else holder.get(key)
+            present = holder[key] if isinstance(key, int) else holder.get(key)
             if not isinstance(present, list):
                 holder[key] = [] if present is None else [present]
             holder[key].append(_as_text(value))
