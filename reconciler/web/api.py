@@ -15,7 +15,6 @@ from pydantic_core import to_jsonable_python
 
 from reconciler.document.fields import NAME, Value
 from reconciler.errors import InvalidInput, ReconcileError, explained, problems_of
-from reconciler.guest.transfer import confined
 from reconciler.workbench import hands
 from reconciler.workbench.remote import operation
 from reconciler.workbench.remote.carrying import Attachment
@@ -119,13 +118,13 @@ def _upload(desk: Desk) -> Callable[..., Any]:
         request: Request,
         name: Annotated[str, Query(pattern=f"^{NAME}$")],
         folder: Annotated[str, Query(description="In the guest.", pattern=r"^[^\x00]+$")],
-        file: Annotated[str, Query(description="Its name there.", max_length=255)],
+        file: Annotated[str, Query(description="Its name there.", pattern=r"^[^/\x00]+$")],
         wait: Wait = 10,
     ) -> Response:
         """Put the request's body into the guest, as a file."""
         await run_sync(desk.session.known, name)
-        if len(confined(file).encode()) > 255:
-            raise InvalidInput(f"{file}: is too long for a file's name; shorten it")
+        if file in (".", "..") or len(file.encode()) > 255:
+            raise InvalidInput(f'"{file[:80]}" cannot be the name of a file; give a plain one of up to 255 bytes')
         scratch = tempfile.TemporaryDirectory(dir=desk.session.home.cache)
         source, room = Path(scratch.name, file), disk_usage(scratch.name).free // 2
 

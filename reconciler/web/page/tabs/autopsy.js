@@ -29,7 +29,8 @@ export async function autopsy(artwork) {
     section("Suggested", bullets([
       ...verdict.helpers.map(each => each.tool ? `the helper ${each.tool}` : `a helper for ${each.runtime}, which the library lacks`),
       ...verdict.techniques.map(each => decided(each, "technique"))])),
-    section("Findings", bullets(verdict.findings.map(each => decided(each, "summary")))),
+    section("Findings", [...Map.groupBy(verdict.findings, each => each.kind)].map(([kind, found]) =>
+      folded(`${kind} (${found.length})`, bullets(found.map(each => decided(each, "summary")))))),
     section("Members", table(["File", "Format", "Size"], members), rest > 0 && quiet(`and ${rest} more`), reading),
     verdict.trace.length > 0 && folded("How it was decided", h("pre", verdict.trace.join("\n"))),
   ];

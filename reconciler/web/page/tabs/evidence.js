@@ -25,8 +25,7 @@ export async function evidence(artwork) {
       h("div.pictures", Object.entries(PICTURES).map(([file, caption]) => picture(artwork, found, file, caption))),
       section("What the guest said", Object.entries(texts).map(([source, text]) =>
         folded(TEXTS[source] ?? source[0].toUpperCase() + source.slice(1), h("pre", text), source === "output"))),
-      section("Caveats", bullets(Object.entries(caveats).flatMap(([id, lines]) =>
-        lines.map(line => [line, h("span.quiet", ` · ${id}`)])))),
+      section("Caveats", Object.entries(caveats).map(([id, lines]) => lines.length > 0 && h("div", quiet(id), bullets(lines)))),
       section("On record", gate && folded("What was expected", h("pre", JSON.stringify(gate, null, 2))),
         row(others.map(path => button(path.split("/").pop(), () => download(artwork.name, path))))));
   }

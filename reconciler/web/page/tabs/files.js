@@ -42,6 +42,6 @@ export async function files(artwork) {
     section("In the guest", form([up, place], "Open", ({path}) => open(path)), listing),
     section("Put files in this folder", form(chosen, "Put in", put)),
     section("Run a command", form(input("command", "A line for the guest's shell", {required: true}), "Run", run), output),
-    quiet("Putting files in and running commands mark the machine as touched. Looking and pulling do not."),
+    quiet("Putting files in and running commands mark the machine as touched."),
   ];
 }

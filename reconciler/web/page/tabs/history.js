@@ -9,7 +9,7 @@ export async function history(artwork) {
     await artwork.change("note", {text: given.text, runs: JSON.parse(given.runs)});
     await artwork.open();
   });
-  const rows = entries.reverse().map(each => [when(each.time), each.by, [each.what, each.why && h("p.quiet", each.why)]]);
+  const rows = entries.reverse().map(each => [when(each.time), each.by, [h("p", each.what), each.why && h("p.quiet", each.why)]]);
   return section("The treatment record", note, table(["When", "Who", "What and why"], rows),
     earlier > 0 && quiet(`There are ${earlier} earlier entries, which `, h("code", "reconcile history"), " lists."));
 }

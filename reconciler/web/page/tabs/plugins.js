@@ -6,13 +6,16 @@ export async function plugins(artwork, signal) {
   if (!ids.length) return quiet("This artwork has no plugins.");
   every(2, signal, async () => {
     for (const [id, state] of Object.entries(await artwork.read("plugin_state"))) {
-      const shown = Object.entries(state).map(([key, value]) => [key, h("code", JSON.stringify(value))]);
-      fill(states.get(id), shown.length ? facts(Object.fromEntries(shown)) : quiet("It reports no state."));
+      fill(states.get(id), Object.keys(state).length ? inWords(state) : quiet("It reports no state."));
     }
   });
   return Promise.all(ids.map(async id =>
     h("article.stack", h("h2", id), section("Live state", states.get(id)), section("Its own page", await page(artwork, id)))));
 }
+
+const inWords = value => value?.constructor === Object
+  ? facts(Object.fromEntries(Object.entries(value).map(([key, each]) => [key, inWords(each)])))
+  : h("span", typeof value === "string" ? value : JSON.stringify(value));
 
 async function page(artwork, plugin) {
   const src = await artwork.read("link", {plugin});
