@@ -40,13 +40,13 @@ def create(desk: Desk, keys: Keys, agent: Desk | None = None) -> FastAPI:
         version=version("reconcile"),
         summary="The workbench's operations. GET only reads, and POST starts a job.",
         lifespan=lifespan,
-        docs_url=None,  # these would load their scripts from the internet
-        redoc_url=None,
+        openapi_url=None,  # FastAPI's own route would stall every screen while the description is worked out
         exception_handlers=dict.fromkeys(
             (ReconcileError, OSError, RequestValidationError, HTTPException, ClientDisconnect), _explain
         ),
     )
     app.add_middleware(Door, keys=keys)
+    app.add_route("/openapi.json", lambda _: api.answer(app.openapi()), include_in_schema=False)
     app.include_router(api.router(desk), dependencies=[Depends(HTTPBearer())])
     app.include_router(screens.router(desk))
     pages.add(app, desk, keys)

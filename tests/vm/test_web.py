@@ -77,6 +77,19 @@ def test_only_whoever_has_the_controls_can_type_and_it_is_always_on_record(studi
 
 
 @pytest.mark.full
+def test_a_mouse_clicks_where_the_browser_does(studio, sector):
+    studio.manifest("echo", "bare-pc", artwork=sector("mouse"), gate={"holds": 1, "screen": {"shows": "anywhere"}})
+    with served(studio) as api:
+        api.post("apply", name="echo")
+        api.post("controls_take", name="echo")
+        with vnc(api, "control") as line:
+            for place in [(300, 200), (41, 333)]:
+                for buttons, at in [(0, (600, 20)), (0, place), (1, place), (0, place)]:
+                    line.send(struct.pack(">BBHH", 5, buttons, *at))
+                assert any(picture(api).getpixel(place) != (0, 0, 0) for _ in Deadline(30).tries(every=0.2))
+
+
+@pytest.mark.full
 def test_a_watcher_keeps_off_until_the_controls_are_handed_back(studio, sector, virsh):
     studio.manifest("echo", "bare-pc", artwork=sector("echo"), gate=GATE)
 

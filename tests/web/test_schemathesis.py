@@ -18,11 +18,12 @@ def test_no_request_that_the_description_suggests_breaks_the_server(studio, tmp_
     studio.session.site("work").drive.record(Applied(path=studio.manifest("work", "bare-pc")), About())
     (tmp_path / "schemathesis.toml").write_text(settings)
     with served_by_command(studio) as api:
+        api.http.get("/openapi.json")  # the first time can take longer than schemathesis waits
         command = [
             *(sys.executable, "-m", "schemathesis.cli", "run", f"{api.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {api.token}", "--exclude-operation-id-regex", COSTLY),
             *("--checks", "not_a_server_error,response_schema_conformance", "--phases", "fuzzing"),
-            *("--max-examples", "12", "--seed", "1", "--suppress-health-check", "all"),
+            *("--request-timeout", "120", "--max-examples", "12", "--seed", "1", "--suppress-health-check", "all"),
         ]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=800)
     print(ran.stdout[-1500:])

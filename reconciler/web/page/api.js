@@ -2,6 +2,9 @@
 
 export const credentials = {key: ""};
 
+/** The ids of the jobs that this page has followed. */
+export const followed = new Set();
+
 export class Refused extends Error {
   constructor(status, problems) {
     super(problems.join("\n"));
@@ -35,6 +38,7 @@ export const upload = async (query, file) =>
 /** Resolves to the job's result. `hear` gets each event once. */
 export async function follow(job, hear = () => {}) {
   let after = 0;
+  followed.add(job.id);
   for (;;) {
     for (const event of job.events) {
       hear(event);

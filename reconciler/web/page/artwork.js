@@ -1,7 +1,7 @@
 // One artwork's page: its screen on one side, and a tab on the other.
 
 import {Activity} from "./activity.js";
-import {change, every, read, start} from "./api.js";
+import {change, every, followed, read, start} from "./api.js";
 import {ask, badge, button, fill, h, notice, quiet, row} from "./dom.js";
 import {Stage} from "./stage.js";
 import {autopsy} from "./tabs/autopsy.js";
@@ -20,10 +20,15 @@ import {badges, byline} from "./wall.js";
 const TABS = {plan, evidence, manifest, techniques, network, autopsy, files, plugins, history, keeping};
 const WITHOUT_A_DRIVE = ["plan", "manifest", "techniques"];
 const FOLLOWING_THE_STATE = ["plan", "evidence"];
+const LONG = ["apply", "gate", "freeze", "bundle_export"];
 
 export class Artwork {
-  #signal; #stage; #tab;
-  #asked = 0; #answered = 0;
+  #signal;
+  #stage;
+  #tab;
+  #drawn;
+  #asked = 0;
+  #answered = 0;
   #tabEnding = new AbortController();
   #activity = new Activity();
   #badges = h("div.row", {role: "status"});
@@ -34,16 +39,23 @@ export class Artwork {
     this.name = card.name;
     this.#signal = signal;
     this.#stage = new Stage(this, signal);
-    fill(this.#tabs, Object.keys(TABS).map(tab =>
-      h("a", {href: `#/${this.name}/${tab}`}, tab[0].toUpperCase() + tab.slice(1))));
+    fill(
+      this.#tabs,
+      Object.keys(TABS).map(tab => h("a", {href: `#/${this.name}/${tab}`}, tab[0].toUpperCase() + tab.slice(1))),
+    );
     const actions = row(
       button("Run the gate", () => this.converge("gate")),
       button("Approve…", () => this.approve()),
-      button("Apply", () => this.converge("apply"), "primary"));
+      button("Apply", () => this.converge("apply"), "primary"),
+    );
     const title = h("div", h("h1", {tabIndex: -1}, card.title ?? card.name), row(quiet(byline(card)), this.#badges));
     this.elements = [
       h("div.heading", title, actions),
-      h("div.bench", h("div.stack", this.#stage.elements, this.#activity.element), h("div.card", this.#tabs, this.#panel)),
+      h(
+        "div.bench",
+        h("div.stack", this.#stage.elements, this.#activity.element),
+        h("div.card", this.#tabs, this.#panel),
+      ),
     ];
     every(3, signal, () => this.refresh());
     every(2, signal, () => this.#joinAnyJob());
@@ -62,15 +74,18 @@ export class Artwork {
 
   /** A long job, whose progress and failure are shown under the screen. */
   async run(operation, body) {
-    return this.#watch(await start(operation, {name: this.name, ...body}));
+    const result = await this.#watch(await start(operation, {name: this.name, ...body}));
+    if (this.#tab === "keeping") await this.open();
+    return result;
   }
 
   /** Neither `apply` nor `gate` acts on a suspended artwork. */
   async converge(operation, body) {
     if (this.status?.controls_taken) {
-      const text = "If the work is no longer running as it was launched, a watcher or an apply then puts it back, "
-        + "and your changes become a rescue. To keep them on show, freeze instead.";
-      if (!await ask("Hand the controls back first?", text, "Hand back")) return;
+      const text =
+        "If the work is no longer running as it was launched, a watcher or an apply then puts it back, " +
+        "and your changes become a rescue. To keep them on show, freeze instead.";
+      if (!(await ask("Hand the controls back first?", text, "Hand back"))) return;
       await this.change("controls_release");
     }
     await this.run(operation, body);
@@ -92,14 +107,18 @@ export class Artwork {
   }
 
   async refresh() {
-    const turn = ++this.#asked, status = await this.read("status"), earlier = this.status;
+    const turn = ++this.#asked;
+    const status = await this.read("status");
+    const isFirst = !this.status;
     if (turn < this.#answered) return;
     this.#answered = turn;
     this.status = status;
     this.#stage.update(status);
-    if (JSON.stringify({...earlier, seconds: 0}) === JSON.stringify({...status, seconds: 0})) return;
+    const gist = JSON.stringify({...status, seconds: 0});
+    if (gist === this.#drawn || this.#activity.job) return; // a job's halfway states are no news
+    this.#drawn = gist;
     fill(this.#badges, badges({...status, promotable: status.gate.promotable}), status.gate.flaky && badge("flaky"));
-    if (earlier && FOLLOWING_THE_STATE.includes(this.#tab)) await this.open();
+    if (!isFirst && FOLLOWING_THE_STATE.includes(this.#tab)) await this.open();
   }
 
   async open(tab = this.#tab) {
@@ -110,7 +129,8 @@ export class Artwork {
     for (const link of this.#tabs.children) link.ariaCurrent = link.hash.endsWith(`/${tab}`) ? "page" : null;
     if (isNew) fill(this.#panel, h("p.quiet.working", "Looking…"));
     const content = await this.#contentOf(tab, signal).catch(error =>
-      notice(error.status === 409 ? null : "bad", error.message));
+      notice(error.status === 409 ? null : "bad", error.message),
+    );
     if (!signal.aborted) fill(this.#panel, content);
   }
 
@@ -121,16 +141,17 @@ export class Artwork {
   }
 
   async #watch(job) {
+    fill(this.#badges, badges({job: job.operation}));
+    this.#drawn = null;
     const result = await this.#activity.watch(job);
     await this.refresh();
-    if (this.#tab !== "manifest") await this.open();
     return result;
   }
 
-  /** An agent, or another window, may have started a job. */
+  /** An agent or another window may have started a job; or this one, before a look at the wall. */
   async #joinAnyJob() {
-    const isLong = job => job.name === this.name && job.state === "running" && Date.now() - new Date(job.started) > 2000;
-    const job = (await read("job_list")).find(isLong);
+    const running = (await read("job_list")).filter(job => job.name === this.name && job.state === "running");
+    const job = running.find(each => !followed.has(each.id) || LONG.includes(each.operation));
     if (job && !this.#activity.job) await this.#watch(job);
   }
 }

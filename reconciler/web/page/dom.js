@@ -33,20 +33,41 @@ export const badge = word =>
 export const notice = (tone, ...content) => h("div.notice", {"data-tone": tone}, content);
 export const quiet = (...content) => h("p.quiet", content);
 export const row = (...content) => h("div.row", content);
-export const bullets = lines => lines.length > 0 && h("ul", lines.map(line => h("li", line)));
+export const bullets = lines =>
+  lines.length > 0 &&
+  h(
+    "ul",
+    lines.map(line => h("li", line)),
+  );
 export const folded = (title, content, open = false) => h("details", {open}, h("summary", title), content);
-export const section = (title, ...content) => present(content).length > 0 && h("section.stack", h("h3", title), content);
+export const section = (title, ...content) =>
+  present(content).length > 0 && h("section.stack", h("h3", title), content);
 export const facts = pairs =>
-  h("dl", Object.entries(pairs).map(([term, value]) => value && [h("dt", term), h("dd", value)]));
+  h(
+    "dl",
+    Object.entries(pairs).map(([term, value]) => value && [h("dt", term), h("dd", value)]),
+  );
 
 export function table(heading, rows, empty) {
   if (!rows.length) return empty && quiet(empty);
-  const cells = (tag, values) => h("tr", values.map(value => h(tag, [value])));
-  return h("table", h("thead", cells("th", heading)), h("tbody", rows.map(values => cells("td", values))));
+  const cells = (tag, values) =>
+    h(
+      "tr",
+      values.map(value => h(tag, [value])),
+    );
+  return h(
+    "table",
+    h("thead", cells("th", heading)),
+    h(
+      "tbody",
+      rows.map(values => cells("td", values)),
+    ),
+  );
 }
 
 export function when(moment) {
-  const date = new Date(moment), isToday = date.toDateString() === new Date().toDateString();
+  const date = new Date(moment),
+    isToday = date.toDateString() === new Date().toDateString();
   const style = isToday ? {timeStyle: "medium"} : {dateStyle: "medium", timeStyle: "short"};
   return h("time", {dateTime: moment, title: date.toLocaleString()}, date.toLocaleString([], style));
 }
@@ -58,7 +79,10 @@ export function size(bytes) {
 
 export function diff(text) {
   const kinds = {"+": "span.added", "-": "span.removed", "@": "span.quiet"};
-  return h("pre", text.split("\n").map(line => h(kinds[line[0]] ?? "span", `${line}\n`)));
+  return h(
+    "pre",
+    text.split("\n").map(line => h(kinds[line[0]] ?? "span", `${line}\n`)),
+  );
 }
 
 /** A failure stays until it is dismissed. */
@@ -95,11 +119,16 @@ export function button(label, action, kind) {
 export const input = (name, label, properties) =>
   h("input.grow", {name, placeholder: label, "aria-label": label, autocomplete: "off", ...properties});
 export const select = (name, label, options) =>
-  h("select", {name, "aria-label": label}, Object.entries(options).map(([value, text]) => h("option", {value}, text)));
+  h(
+    "select",
+    {name, "aria-label": label},
+    Object.entries(options).map(([value, text]) => h("option", {value}, text)),
+  );
 
 /** One line of fields. `action` gets their values by name. */
 export function form(fields, label, action) {
-  const submit = h("button", label), element = h("form.row", fields, submit);
+  const submit = h("button", label),
+    element = h("form.row", fields, submit);
   element.onsubmit = guarded(submit, () => action(Object.fromEntries(new FormData(element))));
   return element;
 }
@@ -112,8 +141,11 @@ export function ask(title, text, label, fields = {}, kind = "primary") {
   const body = h("form.stack", {method: "dialog"}, h("h2", title), quiet(text), labelled, buttons);
   const dialog = document.body.appendChild(h("dialog", {"aria-label": title}, body));
   dialog.showModal();
-  return new Promise(resolve => dialog.onclose = () => {
-    resolve(dialog.returnValue ? Object.fromEntries(new FormData(body)) : null);
-    dialog.remove();
-  });
+  return new Promise(
+    resolve =>
+      (dialog.onclose = () => {
+        resolve(dialog.returnValue ? Object.fromEntries(new FormData(body)) : null);
+        dialog.remove();
+      }),
+  );
 }

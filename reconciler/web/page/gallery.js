@@ -7,9 +7,10 @@ const link = new URLSearchParams(location.hash.slice(1));
 credentials.key = link.get("key") ?? "";
 document.title = link.get("name") ?? document.title;
 
-const excuse = error => error?.status === 401
-  ? "This link is not valid. Open the gallery view from the workbench."
-  : "The work will be back in a moment.";
+const excuse = error =>
+  error?.status === 401
+    ? "This link is not valid. Open the gallery view from the workbench."
+    : "The work will be back in a moment.";
 const screen = new Screen(link.get("name"), new AbortController().signal, excuse);
 document.querySelector("main").append(screen.element);
 

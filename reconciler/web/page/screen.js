@@ -3,12 +3,19 @@
 import {change, credentials, every, request, show} from "./api.js";
 import {fill, h, toast} from "./dom.js";
 
-const RFB = import("/novnc/core/rfb.js").then(module => module.default, () => null);
+const RFB = import("/novnc/core/rfb.js").then(
+  module => module.default,
+  () => null,
+);
 const KEY_NAMES = {" ": "space", ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right"};
 const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "Dead"];
 
 export class Screen {
-  #name; #rfb; #hasHands = false; #wantsFocus = false; #inputs = Promise.resolve();
+  #name;
+  #rfb;
+  #hasHands = false;
+  #wantsFocus = false;
+  #inputs = Promise.resolve();
   #view = h("div");
   #message = h("p", {role: "status"});
 
@@ -18,7 +25,7 @@ export class Screen {
     this.excuse = excuse;
     this.element = h("div.screen", {role: "group", "aria-label": `The screen of ${name}`}, this.#view, this.#message);
     signal.addEventListener("abort", () => this.#rfb?.disconnect());
-    RFB.then(Client => Client ? every(1, signal, () => this.#connect(Client)) : this.#poll(signal));
+    RFB.then(Client => (Client ? every(1, signal, () => this.#connect(Client)) : this.#poll(signal)));
   }
 
   set hasHands(value) {
@@ -44,18 +51,25 @@ export class Screen {
   #connect(Client) {
     const mode = this.#hasHands ? "control" : "view";
     const url = `ws://${location.host}/screens/${encodeURIComponent(this.#name)}/${mode}`;
-    const rfb = this.#rfb = new Client(this.#view, url, {wsProtocols: ["binary", `key.${credentials.key}`]});
+    const rfb = (this.#rfb = new Client(this.#view, url, {wsProtocols: ["binary", `key.${credentials.key}`]}));
     Object.assign(rfb, {viewOnly: mode === "view", scaleViewport: true, background: "#000", qualityLevel: 9});
     rfb.addEventListener("connect", () => {
       rfb.showDotCursor = mode === "control";
       this.#become(mode);
     });
-    return new Promise(resolve => rfb.addEventListener("disconnect", () => {
-      this.#rfb = null;
-      if (this.#hasHands !== (mode === "control")) return resolve(0);
-      this.#become("away");
-      resolve(this.#picture().then(() => 1, error => this.#become("away", error)));
-    }));
+    return new Promise(resolve =>
+      rfb.addEventListener("disconnect", () => {
+        this.#rfb = null;
+        if (this.#hasHands !== (mode === "control")) return resolve(0);
+        this.#become("away");
+        resolve(
+          this.#picture().then(
+            () => 1,
+            error => this.#become("away", error),
+          ),
+        );
+      }),
+    );
   }
 
   async #picture() {
@@ -66,7 +80,7 @@ export class Screen {
     const image = h("img", {alt: "", tabIndex: -1, draggable: false});
     image.onclick = image.oncontextmenu = event => this.#hasHands && this.#click(image, event);
     image.onkeydown = event => this.#hasHands && this.#press(event);
-    this.#view.replaceWith(this.#view = h("div.screen", image));
+    this.#view.replaceWith((this.#view = h("div.screen", image)));
     every(0.4, signal, async () => {
       try {
         await show(image, await this.#picture());
@@ -92,7 +106,7 @@ export class Screen {
     event.preventDefault();
     const held = ["ctrl", "alt", "meta"].filter(key => event[`${key}Key`]);
     if (event.key.length === 1 && !held.length) return this.#send("screen_type", {typed: event.key});
-    const keys = [...held, ...event.shiftKey ? ["shift"] : [], KEY_NAMES[event.key] ?? event.key];
+    const keys = [...held, ...(event.shiftKey ? ["shift"] : []), KEY_NAMES[event.key] ?? event.key];
     this.#send("screen_type", {combinations: [keys.join("+")]});
   }
 

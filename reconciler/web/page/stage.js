@@ -6,23 +6,26 @@ import {Screen} from "./screen.js";
 
 const KEYS = ["ctrl+alt+delete", "alt+tab", "alt+f4", "ctrl+esc", "shift+esc", "meta"];
 const SIZES = ["640x480", "800x600", "1024x768", "1280x1024"];
+const HINT = "The watcher is held off until you hand back. Shift+Esc takes the keyboard off the screen.";
 
 export class Stage {
-  #artwork; #screen; #isHeld;
-  #hint = quiet();
+  #artwork;
+  #screen;
+  #isHeld;
+  #more = h("div.stack");
   #tools = h("div.row.grow");
 
   constructor(artwork, signal) {
     this.#artwork = artwork;
-    const excuse = error => error?.status === 0 ? "The server does not answer." : "The machine is not running.";
+    const excuse = error => (error?.status === 0 ? "The server does not answer." : "The machine is not running.");
     this.#screen = new Screen(artwork.name, signal, excuse);
-    this.toggle = button("", () => this.#isHeld ? artwork.change("controls_release") : this.#take());
+    this.toggle = button("", () => (this.#isHeld ? artwork.change("controls_release") : this.#take()));
     const gallery = h("a.button", {target: "_blank", rel: "noopener"}, "Gallery view");
-    read("link", {name: artwork.name}).then(href => gallery.href = href);
+    read("link", {name: artwork.name}).then(href => (gallery.href = href));
     const larger = button("Larger", () => {
       fill(larger, this.#screen.element.closest(".bench").classList.toggle("wide") ? "Smaller" : "Larger");
     });
-    this.elements = [this.#screen.element, h("div.row", this.toggle, this.#tools, larger, gallery), this.#hint];
+    this.elements = [this.#screen.element, h("div.row", this.toggle, this.#tools, larger, gallery), this.#more];
     this.#screen.element.addEventListener("keydown", event => this.#leaveOn(event), {capture: true});
     this.update({});
   }
@@ -32,8 +35,8 @@ export class Stage {
     if (isHeld === this.#isHeld) return;
     this.#screen.hasHands = this.#isHeld = isHeld;
     fill(this.toggle, isHeld ? "Hand back" : "Take the controls");
-    fill(this.#tools, isHeld && [button("Freeze", () => this.#artwork.freeze(), "primary"), this.#menus()]);
-    fill(this.#hint, isHeld && "The watcher is held off until you hand back. Shift+Esc takes the keyboard off the screen.");
+    fill(this.#tools, isHeld && button("Freeze", () => this.#artwork.freeze(), "primary"));
+    fill(this.#more, isHeld && [h("div.row", this.#menus()), quiet(HINT)]);
   }
 
   async #take() {

@@ -8,7 +8,7 @@ const STATES = ["failed", "blocked", "drifted", "suspended", "converged"];
 export const byline = card => [card.artist, card.year, card.base].filter(Boolean).join(" · ");
 
 export const badges = ({state, promotable, touched, job}) => [
-  badge(job ? `${job.replaceAll("_", " ")} is running` : state ?? "looking…"),
+  badge(job ? `${job.replaceAll("_", " ")} is running` : (state ?? "looking…")),
   !job && promotable && badge("promotable"),
   touched && badge("touched"),
 ];
@@ -27,32 +27,38 @@ class Tile {
     if (JSON.stringify({...card, seen: 0}) === JSON.stringify({...this.card, seen: 0})) return;
     this.card = card;
     const isUnbuilt = card.state === "drifted" && !card.power;
-    const why = !isUnbuilt && card.why.length > 0 && h("p.why.quiet", {title: card.why.join("\n")}, card.why.join("; "));
+    const why =
+      !isUnbuilt && card.why.length > 0 && h("p.why.quiet", {title: card.why.join("\n")}, card.why.join("; "));
     fill(this.#label, h("h2", card.title ?? card.name), quiet(byline(card)), row(badges(card)), why);
     const absence = {running: "", paused: "Paused", off: "Powered off", saved: "Powered off"}[card.power];
     fill(this.#absence, card.state && !card.job && (absence ?? (isUnbuilt ? "Not built yet" : "No machine")));
   }
 
   matches(words, state) {
-    const {card} = this, text = `${card.name} ${card.title ?? ""} ${byline(card)}`.toLowerCase();
+    const {card} = this,
+      text = `${card.name} ${card.title ?? ""} ${byline(card)}`.toLowerCase();
     return text.includes(words.toLowerCase()) && (!state || card.state === state);
   }
 
   /** A work that is not running keeps the picture that its gate last took, dimmed. */
   async refresh() {
-    const {name, power, evidence, job} = this.card, box = this.element.getBoundingClientRect();
+    const {name, power, evidence, job} = this.card,
+      box = this.element.getBoundingClientRect();
     if (this.element.hidden || box.bottom < 0 || box.top > innerHeight) return;
     if (power === "running" || job) {
       await show(this.#image, await fetchFile("screen_shot", {name, fit: 560}));
     } else if (evidence && this.#shown !== evidence) {
-      const path = `evidence/${String(this.#shown = evidence).padStart(4, "0")}/screen.png`;
+      const path = `evidence/${String((this.#shown = evidence)).padStart(4, "0")}/screen.png`;
       await show(this.#image, await fetchFile("drive_read", {name, path}));
     }
   }
 }
 
 export function wall(first, signal) {
-  const tiles = new Map(), grid = h("div.wall"), summary = quiet(), problems = h("div.stack");
+  const tiles = new Map(),
+    grid = h("div.wall"),
+    summary = quiet(),
+    problems = h("div.stack");
   const search = input("search", "Search", {type: "search", oninput: sift});
   const state = select("state", "State", {"": "Every state", ...Object.fromEntries(STATES.map(each => [each, each]))});
   state.onchange = sift;
@@ -67,14 +73,20 @@ export function wall(first, signal) {
       const kept = names.map(name => [name, tiles.get(name) ?? new Tile(name)]);
       tiles.clear();
       kept.forEach(([name, tile]) => tiles.set(name, tile));
-      fill(grid, kept.map(([, tile]) => tile.element));
+      fill(
+        grid,
+        kept.map(([, tile]) => tile.element),
+      );
     }
     artworks.forEach(card => tiles.get(card.name).update(card));
     const counts = STATES.map(each => [artworks.filter(card => card.state === each).length, each]);
     const total = `${names.length} artwork${names.length === 1 ? "" : "s"}`;
     const line = [total, ...counts.filter(([count]) => count).map(each => each.join(" "))].join(" · ");
     fill(summary, names.length ? line : "There are no manifests here yet. Add a work, and one is drafted for it.");
-    fill(problems, found.map(text => notice("bad", text))).hidden = !found.length;
+    fill(
+      problems,
+      found.map(text => notice("bad", text)),
+    ).hidden = !found.length;
     sift();
   }
 

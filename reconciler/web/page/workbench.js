@@ -25,7 +25,7 @@ async function route() {
     const card = collection.artworks.find(each => each.name === name);
     view.artwork = card && new Artwork(card, signal);
     view.artwork?.open(tab);
-    document.title = `${card ? card.title ?? name : "Collection"} · reconcile`;
+    document.title = `${card ? (card.title ?? name) : "Collection"} · reconcile`;
     const missing = name && !card && notice("bad", `There is no artwork "${name}" here.`);
     fill(main, missing, card ? view.artwork.elements : wall(collection, signal));
   } catch (error) {
@@ -35,14 +35,16 @@ async function route() {
 }
 
 function welcome() {
-  const enter = ({token}) => location.hash = new URLSearchParams({token: token.trim().split("token=").pop()});
-  return h("div.card.stack.welcome",
+  const enter = ({token}) => (location.hash = new URLSearchParams({token: token.trim().split("token=").pop()}));
+  return h(
+    "div.card.stack.welcome",
     h("h1", {tabIndex: -1}, "The workbench"),
     quiet("Open the link that ", h("code", "reconcile serve"), " printed, or paste it here."),
     localStorage.token && notice("bad", "That token is not this workbench's."),
-    form(input("token", "Link or token", {type: "password", required: true}), "Enter", enter));
+    form(input("token", "Link or token", {type: "password", required: true}), "Enter", enter),
+  );
 }
 
 addEventListener("hashchange", route);
-addEventListener("reachable", event => document.getElementById("offline").hidden = event.detail);
+addEventListener("reachable", event => (document.getElementById("offline").hidden = event.detail));
 route();

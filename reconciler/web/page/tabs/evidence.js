@@ -10,27 +10,50 @@ const PICTURES = {
 const TEXTS = {output: "The work's output", screen: "Text on the screen", windows: "Windows", log: "The guest's log"};
 
 export async function evidence(artwork) {
-  const newest = await artwork.read("evidence_show"), body = h("div.panel.stack");
+  const newest = await artwork.read("evidence_show"),
+    body = h("div.panel.stack");
   const numbers = [newest.number, ...newest.others.reverse()];
   const choice = select("number", "Evidence", {});
   choice.append(...numbers.map(value => h("option", {value}, `Evidence ${value}`)));
   const marks = row();
 
   function draw(found) {
-    const {passed, verdict, caveats = {}, gate} = found.record, {reasons = "", ...texts} = found.texts;
-    fill(marks, badge(passed ? "passed" : "failed"), verdict?.touched && badge("touched"), verdict && quiet(when(verdict.time)));
+    const {passed, verdict, caveats = {}, gate} = found.record,
+      {reasons = "", ...texts} = found.texts;
+    fill(
+      marks,
+      badge(passed ? "passed" : "failed"),
+      verdict?.touched && badge("touched"),
+      verdict && quiet(when(verdict.time)),
+    );
     const others = found.files.filter(path => !/\.(png|txt)$/.test(path));
-    fill(body,
+    fill(
+      body,
       reasons && notice("bad", reasons.trim()),
-      h("div.pictures", Object.entries(PICTURES).map(([file, caption]) => picture(artwork, found, file, caption))),
-      section("What the guest said", Object.entries(texts).map(([source, text]) =>
-        folded(TEXTS[source] ?? source[0].toUpperCase() + source.slice(1), h("pre", text), source === "output"))),
-      section("Caveats", Object.entries(caveats).map(([id, lines]) => lines.length > 0 && h("div", quiet(id), bullets(lines)))),
-      section("On record", gate && folded("What was expected", h("pre", JSON.stringify(gate, null, 2))),
-        row(others.map(path => button(path.split("/").pop(), () => download(artwork.name, path))))));
+      h(
+        "div.pictures",
+        Object.entries(PICTURES).map(([file, caption]) => picture(artwork, found, file, caption)),
+      ),
+      section(
+        "What the guest said",
+        Object.entries(texts).map(([source, text]) =>
+          folded(TEXTS[source] ?? source[0].toUpperCase() + source.slice(1), h("pre", text), source === "output"),
+        ),
+      ),
+      section(
+        "Caveats",
+        Object.entries(caveats).map(([id, lines]) => lines.length > 0 && h("div", quiet(id), bullets(lines))),
+      ),
+      section(
+        "On record",
+        gate && folded("What was expected", h("pre", JSON.stringify(gate, null, 2))),
+        row(others.map(path => button(path.split("/").pop(), () => download(artwork.name, path)))),
+      ),
+    );
   }
 
-  choice.onchange = () => artwork.read("evidence_show", {number: choice.value}).then(draw, e => toast("bad", e.message));
+  choice.onchange = () =>
+    artwork.read("evidence_show", {number: choice.value}).then(draw, e => toast("bad", e.message));
   draw(newest);
   return [row(choice, marks), body];
 }
@@ -40,5 +63,12 @@ function picture(artwork, found, file, caption) {
   if (!path) return null;
   const image = h("img", {alt: caption});
   fetchFile("drive_read", {name: artwork.name, path}).then(blob => show(image, blob));
-  return h("figure", image, h("figcaption", button(caption, () => download(artwork.name, path), "link")));
+  return h(
+    "figure",
+    image,
+    h(
+      "figcaption",
+      button(caption, () => download(artwork.name, path), "link"),
+    ),
+  );
 }

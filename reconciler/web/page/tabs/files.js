@@ -2,7 +2,9 @@ import {download, follow, upload} from "../api.js";
 import {button, fill, form, h, input, quiet, section, size, table, toast, when} from "../dom.js";
 
 export async function files(artwork) {
-  const {name} = artwork, listing = h("div"), output = h("pre", {hidden: true, role: "log"});
+  const {name} = artwork,
+    listing = h("div"),
+    output = h("pre", {hidden: true, role: "log"});
   const start = await artwork.read("guest_folder");
   const place = input("path", "A folder in the guest", {value: start, required: true});
   const join = child => `${place.value.replace(/[/\\]$/, "")}/${child}`;
@@ -11,9 +13,15 @@ export async function files(artwork) {
     const found = await artwork.read("guest_ls", {path});
     place.value = path;
     const rows = found.map(each => {
-      const inside = join(each.name), isFolder = each.kind === "folder";
-      const link = button(each.name + (isFolder ? "/" : ""), () => isFolder ? open(inside) : take(inside), "link");
-      return [link, isFolder ? "" : size(each.size), when(each.modified * 1000), isFolder && button("Pull", () => take(inside))];
+      const inside = join(each.name),
+        isFolder = each.kind === "folder";
+      const link = button(each.name + (isFolder ? "/" : ""), () => (isFolder ? open(inside) : take(inside)), "link");
+      return [
+        link,
+        isFolder ? "" : size(each.size),
+        when(each.modified * 1000),
+        isFolder && button("Pull", () => take(inside)),
+      ];
     });
     fill(listing, table(["Name", "Size", "Changed", ""], rows, "This folder is empty."));
   }
@@ -39,9 +47,17 @@ export async function files(artwork) {
   const up = button("Up", () => open(place.value.replace(/[^/\\]+[/\\]?$/, "") || place.value));
   await open(start).catch(error => fill(listing, quiet(error.message)));
   return [
-    section("In the guest", form([up, place], "Open", ({path}) => open(path)), listing),
+    section(
+      "In the guest",
+      form([up, place], "Open", ({path}) => open(path)),
+      listing,
+    ),
     section("Put files in this folder", form(chosen, "Put in", put)),
-    section("Run a command", form(input("command", "A line for the guest's shell", {required: true}), "Run", run), output),
+    section(
+      "Run a command",
+      form(input("command", "A line for the guest's shell", {required: true}), "Run", run),
+      output,
+    ),
     quiet("Putting files in and running commands mark the machine as touched."),
   ];
 }

@@ -5,9 +5,11 @@ const drafts = new Map();
 addEventListener("beforeunload", event => drafts.size && event.preventDefault());
 
 export async function manifest(artwork) {
-  const {name} = artwork, draft = drafts.get(name);
-  let saved = draft?.saved ?? await artwork.read("manifest_show");
-  const outcome = h("div.stack", {role: "status"}), state = h("span.quiet");
+  const {name} = artwork,
+    draft = drafts.get(name);
+  let saved = draft?.saved ?? (await artwork.read("manifest_show"));
+  const outcome = h("div.stack", {role: "status"}),
+    state = h("span.quiet");
   const editor = h("textarea", {value: draft?.text ?? saved.text, spellcheck: false, "aria-label": "The manifest"});
 
   function edited() {
@@ -17,15 +19,23 @@ export async function manifest(artwork) {
     editor.rows = Math.min(32, Math.max(14, editor.value.split("\n").length + 1));
   }
 
-  const save = button("Save", async () => {
-    try {
-      saved = await artwork.change("manifest_write", {text: editor.value, revision: saved.revision});
-      fill(outcome, notice("good", "It is valid, and saved. The plan shows what apply would do."), saved.diff && diff(saved.diff));
-    } catch (error) {
-      fill(outcome, notice("bad", `Nothing was saved.\n${error.message.replaceAll(`${saved.path}:`, "line ")}`));
-    }
-    edited();
-  }, "primary");
+  const save = button(
+    "Save",
+    async () => {
+      try {
+        saved = await artwork.change("manifest_write", {text: editor.value, revision: saved.revision});
+        fill(
+          outcome,
+          notice("good", "It is valid, and saved. The plan shows what apply would do."),
+          saved.diff && diff(saved.diff),
+        );
+      } catch (error) {
+        fill(outcome, notice("bad", `Nothing was saved.\n${error.message.replaceAll(`${saved.path}:`, "line ")}`));
+      }
+      edited();
+    },
+    "primary",
+  );
   const discard = button("Read it again", () => {
     drafts.delete(name);
     return artwork.open();

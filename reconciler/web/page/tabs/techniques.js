@@ -2,27 +2,45 @@ import {ask, badge, bullets, button, h, notice, quiet, toast} from "../dom.js";
 
 export async function techniques(artwork) {
   const suggested = new Map(artwork.status.suggestions.map(each => [each.technique, each]));
-  const rank = each => suggested.has(each.id) ? 0 : each.in_use ? 1 : 2;
+  const rank = each => (suggested.has(each.id) ? 0 : each.in_use ? 1 : 2);
   const fitting = (await artwork.read("technique_list")).sort((one, other) => rank(one) - rank(other));
-  return h("div.stack", fitting.map(each => entry(artwork, each, suggested.get(each.id))));
+  return h(
+    "div.stack",
+    fitting.map(each => entry(artwork, each, suggested.get(each.id))),
+  );
 }
 
-const entry = (artwork, technique, suggestion) => h("article.entry.stack",
-  h("div.row", h("h2.grow", technique.id), technique.in_use && badge("in use"),
-    button("Add…", () => add(artwork, technique, suggestion), suggestion && "primary")),
-  suggestion && notice("calm", `Suggested: ${suggestion.because}`),
-  h("p", technique.when),
-  quiet(technique.problem),
-  technique.caveats.length > 0 && [h("h3", "Caveats"), bullets(technique.caveats)]);
+const entry = (artwork, technique, suggestion) =>
+  h(
+    "article.entry.stack",
+    h(
+      "div.row",
+      h("h2.grow", technique.id),
+      technique.in_use && badge("in use"),
+      button("Add…", () => add(artwork, technique, suggestion), suggestion && "primary"),
+    ),
+    suggestion && notice("calm", `Suggested: ${suggestion.because}`),
+    h("p", technique.when),
+    quiet(technique.problem),
+    technique.caveats.length > 0 && [h("h3", "Caveats"), bullets(technique.caveats)],
+  );
 
 async function add(artwork, {id, when, parameters: {properties = {}, required = []}}, suggestion) {
   const fields = Object.entries(properties).map(([name, schema]) => [
     `${name}${required.includes(name) ? "" : " (optional)"}${schema.description ? `: ${schema.description}` : ""}`,
-    h("input", {name, required: required.includes(name), value: name === "helper" ? suggestion?.helpers[0] : null}),
+    schema.enum
+      ? h(
+          "select",
+          {name, required: required.includes(name)},
+          ["", ...schema.enum].map(each => h("option", each)),
+        )
+      : h("input", {name, required: required.includes(name), value: name === "helper" ? suggestion?.helpers[0] : null}),
   ]);
   const given = await ask(id, when, "Add to the manifest", Object.fromEntries(fields));
   if (!given) return;
-  const values = Object.entries(given).filter(([, text]) => text).map(([name, text]) => [name, parsed(text)]);
+  const values = Object.entries(given)
+    .filter(([, text]) => text)
+    .map(([name, text]) => [name, parsed(text)]);
   const use = values.length ? {use: id, with: Object.fromEntries(values)} : {use: id};
   await artwork.change("manifest_edit", {append: {techniques: use}});
   toast("good", `${id} is in the manifest. Apply it next.`);
