@@ -59,6 +59,11 @@ def link_or_copy(source: Path, target: Path) -> None:
             shutil.copy2(source, partial)
 
 
+def set_aside(path: Path) -> Path:
+    """Make way, where what is there may hold someone's work."""
+    return path.rename(path.with_name(f"{path.name}-set-aside-{secrets.token_hex(2)}"))
+
+
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -26,9 +25,8 @@ DRIVE = "|".join([*boards.IDE_PLACES, "fda", "fdb", FLASH])
 
 def verify(folder: Path, digest_of: Callable[[str], str] | None = None) -> Record:
     """The record of a bundle that is whole and sound. It takes no hypervisor."""
-    read(folder, bag.id_of(folder))  # a later format may be laid out in another way, so this is said first
+    record = read(folder, bag.id_of(folder))  # a later format may be laid out in another way, so this is said first
     bag.check(folder, digest_of)
-    record = read(folder, bag.id_of(folder))
     try:
         _refuse(folder, _foreign_disks(folder, record))
     except Damaged as error:
@@ -36,7 +34,6 @@ def verify(folder: Path, digest_of: Callable[[str], str] | None = None) -> Recor
     return record
 
 
-@lru_cache(maxsize=256)
 def read(folder: Path, id: str) -> Record:
     """The record alone, if this is the bundle with that id."""
     if (found := bag.id_of(folder)) != id:
@@ -100,6 +97,13 @@ def _odd_settings(record: Record) -> Iterator[str]:
         yield "its machine and its golden disagree about the agent"
     if not (record.manifest.gate and record.manifest.gate.has_positive_sign):
         yield "it has no gate that could prove the work"
+    elif record.manifest.gate.signoff == "required" and not record.provenance.approved_by:
+        yield "its gate requires a sign-off, and it has none"
+    steps = [each.step for treatment in record.treatments for each in treatment.steps]
+    if {step.install.helper for step in steps if step.install} - {tool.id for tool in record.helpers}:
+        yield "a step installs a helper that it lacks"
+    if {step.swap_disc.kind for step in steps if step.swap_disc} - {slot.kind for slot in plan.slots}:
+        yield "a step swaps a disc in a drive that it lacks"
     if record.manifest.bundle or record.golden.recipe or any(tool.recipe for tool in record.helpers):
         yield "it has a recipe, or names another bundle"
 
@@ -128,6 +132,10 @@ def _unlisted(record: Record, payload: Mapping[str, str]) -> Iterator[str]:
     if odd := [each for each in record.carriers if each not in record.inputs or record.inputs[each].is_folder]:
         yield f"{odd[0]} is not a file in the bundle"
         return
+    named = [str(each) for each in (*(tool.file for tool in record.helpers), *(p.folder for p in record.plugins))]
+    parts = {"manifest": {"artwork", "gate"}, "treatments": True}
+    record.model_dump(include=parts, context={"write": lambda path: named.append(str(path))})  # type: ignore[arg-type]
+    yield from (f"it names {place}, which is not in the bundle" for place in named if place not in record.inputs)
     wanted = {name: name.split(".")[1] if name.endswith(".iso") else None for name in record.disc_names}
     yield from (f"{name} has no original" for name in wanted if not (wanted[name] or record.original_of(name)))
     wanted |= {} if record.kind == "flat" else {SYSTEM_DISK: None}
@@ -144,3 +152,6 @@ def _foreign_disks(folder: Path, record: Record) -> Iterator[str]:
     for name, backing in expected.items():
         if (path := folder / MACHINE / name).exists() and (found := lifting.backing_of(path)) != backing:
             yield f"{MACHINE}/{name} is backed by {found}, and should be by {backing or 'nothing'}"
+        elif path.exists() and backing:
+            is_held = record.kind != "flat" and name in (SYSTEM_DISK, *record.snapshot.discs.values())
+            lifting.check(path, record.snapshot.name if is_held else None)

@@ -118,7 +118,7 @@ def _trust(record: Record) -> Iterator[Element]:
             f"It calls these, and needs --allow-live: {servers}." if servers else "It calls no live server.",
             "The private key of the gateway's certificate authority is included, since the work uses HTTPS."
             if record.has_ca_key
-            else "The private key of the gateway's certificate authority is not included: the work used no HTTPS.",
+            else "The private key of the gateway's certificate authority is not included: no HTTPS was seen.",
         ]
     )
 

@@ -94,13 +94,22 @@ def export(
     override_licence: Annotated[
         bool, typer.Option("--override-licence", "--override-license", help="You may pass the golden on.")
     ] = False,
+    with_ca_key: Annotated[bool, typer.Option("--with-ca-key", help="It uses HTTPS, though not seen to.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace another bundle that is there.")] = False,
     as_json: Json = False,
 ) -> None:
     """Export a proven work."""
     from reconciler.workbench import bundles
 
-    made = bundles.export(session_of(context), name, kind, output, override_licence=override_licence, replace=force)
+    made = bundles.export(
+        session_of(context),
+        name,
+        kind,
+        output,
+        override_licence=override_licence,
+        with_ca_key=with_ca_key,
+        replace=force,
+    )
     result(as_json, made, _described(made, "exported" if made.is_new else "unchanged"))
 
 

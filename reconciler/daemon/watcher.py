@@ -61,7 +61,7 @@ class Watcher:
             # The first reading catches what changed before the watch began. A missing file cannot be watched.
             if not due.remaining:
                 collection = self._read()
-                due = Deadline(self._routine.interval if collection.broken else READ_EVERY)
+                due = Deadline(self._routine.interval if collection.is_waiting else READ_EVERY)
                 if collection.folders() != folders or collection.sources() != sources:
                     break
         return collection

@@ -23,6 +23,8 @@ class Run(Value):
     """The id of the ready snapshot's run, which this one was launched in place of."""
     in_place: bool = False
     """Whether it was launched in a machine that had been on show, and so says nothing of any snapshot."""
+    signed_off_by: str | None = None
+    """Who approved the bundle's snapshot that it was resumed from."""
 
 
 class Suggestion(Value):
@@ -138,6 +140,8 @@ class Attempted(Value):
     """The last that was given."""
     problems: tuple[str, ...]
     """With none, it has worked so far."""
+    at_paperwork: bool = False
+    """Whether it failed only at a save-point or an export, with the work well."""
 
 
 class Keeping(Value):

@@ -126,6 +126,12 @@ class Kept:
         finally:
             files.remove(loan.folder)
 
+    def reinstate(self, copy: Copy, data: Data) -> None:
+        """Make a borrowed copy the newest again."""
+        with self.adding(copy.paths, f"copy {copy.number} was restored") as (_, new):
+            for path in data.items:
+                new.share(data, path)
+
     @contextmanager
     def adding(self, paths: Iterable[str], reason: str) -> Iterator[tuple[Data, Data]]:
         """Yield the newest data and an empty successor, which becomes a copy if anything is new in it."""

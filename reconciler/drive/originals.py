@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -89,7 +88,7 @@ def shelving(drive: Drive, holding: Holding, origin: Path) -> Iterator[Path]:
         inventory = {"format": 1, "from": str(origin), "members": holding.tree.members}
         files.write_text(target.with_suffix(".json"), json.dumps(inventory))
         if target.exists():  # damaged, but someone's edit may be what damaged it
-            aside = target.rename(target.with_name(f"{target.name}-damaged-{secrets.token_hex(2)}"))
+            aside = files.set_aside(target)
             events.emit("warning", drive.name, f"the drive's copy of {holding.name} had changed, and is now {aside}")
 
 

@@ -1,9 +1,9 @@
 """Completing a manifest from what the drive has unpacked and analysed. Nothing here changes the drive."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from reconciler import intake
+from reconciler.catalog.shelves import Catalog
 from reconciler.document.checking import Problem, Problems
 from reconciler.document.reading import Location
 from reconciler.drive import unpacked
@@ -17,9 +17,16 @@ from reconciler.manifest.acquisition import Acquisition, Examination, Unpacking
 from reconciler.manifest.models import AUTO, Entry, Manifest, Medium
 
 
-def acquire(home: Home, manifest: Manifest, has_agent: Callable[[str], bool]) -> Acquisition:
-    """`has_agent` says so of a golden's id."""
-    return _Acquiring(home, manifest).acquisition(has_agent)
+def acquire(home: Home, manifest: Manifest, catalog: Catalog) -> Acquisition:
+    return _Acquiring(home, manifest).acquisition(catalog)
+
+
+def own_runtimes(home: Home, catalog: Catalog) -> tuple[str, ...]:
+    return tuple(map(home.digests.file, catalog.runtimes.own_files()))
+
+
+def _has_agent(catalog: Catalog, id: str) -> bool:
+    return not catalog.goldens.unknown(id) and catalog.goldens.get(id).agent is not None
 
 
 def read_tree(home: Home, path: Path) -> Tree:
@@ -52,7 +59,7 @@ class _Acquiring:
         self._unpacked: dict[Path, Tree] = {}
         self._to_unpack: list[Unpacking] = []
 
-    def acquisition(self, has_agent: Callable[[str], bool]) -> Acquisition:
+    def acquisition(self, catalog: Catalog) -> Acquisition:
         written, artwork, examination, gist = self._manifest, self._manifest.artwork, None, None
         try:
             encoding = artwork.encoding and intake.check_encoding(artwork.encoding)
@@ -64,7 +71,14 @@ class _Acquiring:
             tree = self._receive(artwork.source, ("artwork", "source"))
             if artwork.unpack and is_packed(artwork.source, tree):
                 source = self._opened(Unpacking(artwork.source, tree.digest, encoding))
-            examination = Examination(artwork.source, tree.digest, encoding, artwork.answers, artwork.unpack)
+            examination = Examination(
+                artwork.source,
+                tree.digest,
+                encoding,
+                artwork.answers,
+                artwork.unpack,
+                own_runtimes(self._home, catalog),
+            )
             gist = analysis.gist_on(self._drive, examination.key)
         elif written.base == AUTO:
             raise Problems([Problem(("base",), "`base: auto` needs an artwork.source to judge by; name a golden")])
@@ -72,11 +86,11 @@ class _Acquiring:
             update={"artwork": artwork.model_copy(update={"source": source, "media": media})}
         )
         lacks_entry = "entry" not in artwork.model_fields_set
-        is_open = written.base == AUTO or (lacks_entry and has_agent(written.base))
+        is_open = written.base == AUTO or (lacks_entry and _has_agent(catalog, written.base))
         is_pending = bool(self._to_unpack or (is_open and examination and not gist))
         if gist and not is_pending:
             completed = self._with_base(completed, gist) if written.base == AUTO else completed
-            if lacks_entry and gist.entry and has_agent(completed.base):
+            if lacks_entry and gist.entry and _has_agent(catalog, completed.base):
                 found = completed.artwork.model_copy(update={"entry": Entry(path=gist.entry)})
                 completed = completed.model_copy(update={"artwork": found})
         to_examine = None if gist else examination

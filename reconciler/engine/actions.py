@@ -13,7 +13,7 @@ from reconciler.engine.changes import Change
 from reconciler.engine.state import Stage
 from reconciler.machine.values import Build, Snapshot
 from reconciler.manifest.acquisition import Examination, Unpacking
-from reconciler.manifest.models import BundleKind
+from reconciler.manifest.models import Promotion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -224,19 +224,23 @@ class Freeze(Action):
     kind = "snapshot"
 
 
+class Paperwork(Action):
+    """It leaves the machine alone."""
+
+
 @dataclass(frozen=True)
-class SavePoint(Action):
+class SavePoint(Paperwork):
     kind = "save-point"
 
 
 @dataclass(frozen=True)
-class Promote(Action):
+class Promote(Paperwork):
     kind = "bundle"
-    bundle: BundleKind
+    promotion: Promotion
 
     @property
     def subject(self) -> str:
-        return self.bundle
+        return self.promotion.kind
 
 
 @dataclass(frozen=True)

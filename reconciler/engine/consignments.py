@@ -29,7 +29,7 @@ from reconciler.steps.task import Task
 
 
 def copy_of(drive: Drive, named: Bundle) -> Path:
-    return drive.path / "exhibition" / f"imported-{named.sha256[:12]}"
+    return drive.path / "exhibition" / Consignment.name_for(named.sha256)
 
 
 def spec_of(home: Home, document: Document, manifest: Manifest) -> Spec:
@@ -41,11 +41,9 @@ def spec_of(home: Home, document: Document, manifest: Manifest) -> Spec:
     if problems := list(_disagreements(manifest, record)):
         raise refusal(document, problems)
     theirs = record.manifest
-    assert theirs.gate
     ours = {name: getattr(manifest, name) for name in ("name", "labels", "bundle", "protect")}
     machine = theirs.machine.model_copy(update={"power": manifest.machine.power})
-    signed = theirs.gate.model_copy(update={"signoff": "none"})  # any that was required stood, or there were no bundle
-    merged = theirs.model_copy(update={**ours, "machine": machine, "gate": signed, "promote": None})
+    merged = theirs.model_copy(update={**ours, "machine": machine, "promote": None})
     used = {t.technique.id: t.technique for t in record.treatments if t.technique and not t.technique.automatic}
     catalog = Catalog.of(BUILT_IN).with_pinned(Pinned(goldens={record.golden.id: record.golden}, techniques=used))
     return Spec(document, merged, catalog, record.golden, record.helpers, record.treatments, record.plugins)
@@ -90,7 +88,12 @@ def _consignment(home: Home, document: Document, manifest: Manifest) -> Consignm
     assert manifest.bundle
     id, copy = manifest.bundle.sha256, copy_of(Drive.of(home, manifest.name), manifest.bundle)
     origin = (document.path.parent / manifest.bundle.path.expanduser()).absolute()
-    return Consignment(id, origin, copy, checking.read(copy if copy.exists() else origin, id))
+    try:
+        return Consignment(id, origin, copy, checking.read(copy, id), is_held=True)
+    except InvalidInput:
+        if copy.exists() and not origin.exists():
+            raise
+    return Consignment(id, origin, copy, checking.read(origin, id), is_held=False)
 
 
 def _disagreements(manifest: Manifest, record: Record) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from reconciler.bundle.checking import leads_outside
-from reconciler.bundle.record import Event, Input, Provenance, Record
+from reconciler.bundle.record import CA_KEY, Event, Input, Provenance, Record
 from reconciler.drive import facts
 from reconciler.drive.facts import Ready
 from reconciler.drive.kept import Visitors
@@ -20,7 +20,8 @@ from reconciler.manifest.spec import Treatment
 
 
 class Dossier:
-    def __init__(self, site: Site, want: Desired, have: Observed, ready: Ready) -> None:
+    def __init__(self, site: Site, want: Desired, have: Observed, ready: Ready, with_ca_key: bool) -> None:
+        self._with_ca_key = with_ca_key
         self._site, self._want, self._have, self._ready = site, want, have, ready
         self.copies: dict[str, Path] = {}
         """The folder that each input's members are in."""
@@ -51,12 +52,9 @@ class Dossier:
 
     @property
     def needs_ca_key(self) -> bool:
-        """Whether the guest trusts the gateway, and has ever called it by HTTPS."""
         calls = (*self._ready.tally.contacts, *self._site.gateway.traffic.entries())
-        return (
-            any((each.url or "").startswith("https:") for each in calls)
-            and (self._site.gateway.folder / "authority.key").exists()
-        )
+        uses_https = self._with_ca_key or any((each.url or "").startswith("https:") for each in calls)
+        return uses_https and (self._site.gateway.folder / CA_KEY).exists()
 
     def record(self, kind: BundleKind, key: str, save_point: str) -> Record:
         want, ready, spec, overlay = self._want, self._ready, self._want.spec, self._have.overlay(self._ready.build)

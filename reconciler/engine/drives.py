@@ -1,9 +1,8 @@
 """What the drives add to a manifest while it is loaded."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from reconciler.catalog.shelves import Pinned
+from reconciler.catalog.shelves import Catalog, Pinned
 from reconciler.document.reading import Document
 from reconciler.drive.folder import Drive
 from reconciler.engine import acquiring
@@ -22,8 +21,8 @@ class Drives:
         applied = None if self.upgrade else Drive.of(self.home, name).applied()
         return applied.pinned if applied else Pinned()
 
-    def acquire(self, manifest: Manifest, has_agent: Callable[[str], bool]) -> Acquisition:
-        return acquiring.acquire(self.home, manifest, has_agent)
+    def acquire(self, manifest: Manifest, catalog: Catalog) -> Acquisition:
+        return acquiring.acquire(self.home, manifest, catalog)
 
     def bundled(self, document: Document, manifest: Manifest) -> Spec:
         from reconciler.engine import consignments  # most artworks have no need of it

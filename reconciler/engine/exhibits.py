@@ -68,7 +68,9 @@ def recall(site: Site, now: Desired | None) -> Desired | None:
     if ready is None or not site.drive.exhibit(ready.name).exists():
         return None
     stored = Exhibit.stored_in(site.drive.exhibit(ready.name))
-    manifest = stored.manifest.model_copy(update={"protect": now.protected} if now else {})
+    applied = site.drive.applied()
+    protect = now.protected if now else stored.manifest.protect or bool(applied and applied.manifest.get("protect"))
+    manifest = stored.manifest.model_copy(update={"protect": protect})
     if manifest.bundle:
         from reconciler.engine import consignments
 

@@ -1,9 +1,7 @@
 """Turning a thin bundle into a flat one, and proving that, in scratch machines: the work stays on show."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,7 +17,6 @@ from reconciler.errors import NotConverged
 from reconciler.golden.store import Store
 from reconciler.guest.agent import LONG_PATIENCE
 from reconciler.machine.folder import SYSTEM_DISK
-from reconciler.machine.hypervisor import Hypervisor
 from reconciler.manifest.models import Bundle, Manifest
 
 
@@ -50,7 +47,7 @@ def flatten(site: Site, packer: Packer, thin: Record, notes: str) -> None:
     with _on_trial(site, packer.folder, flat) as (trial, look):
         booted, verdict = look.have.position.run, look.have.ledger.verdict
         assert booted and verdict
-        if starts and booted.id != flat.run.id and not look.want.keep:
+        if starts and booted.id != flat.run.id:
             raise NotConverged("the work did not start by itself from the flat disk; export a fat bundle instead")
         packing.pack_folder(packer, f"{EVIDENCE}/cold-boot", trial.drive.evidence(verdict.number))
     proof = Event(type="validation", time=datetime.now(UTC), by=site.by, detail="It passed again after a cold boot")
@@ -60,29 +57,25 @@ def flatten(site: Site, packer: Packer, thin: Record, notes: str) -> None:
 
 @contextmanager
 def _on_trial(site: Site, folder: Path, record: Record) -> Iterator[tuple[Site, Survey]]:
-    """The bundle, imported and proven under a name that no manifest can have."""
-    named = Bundle(path=folder, sha256=bag.id_of(folder), allow=("plugins", "live"))
+    """The bundle, imported and proven."""
+    trial, named = site.trial(), Bundle(path=folder, sha256=bag.id_of(folder), allow=("plugins", "live"))
     manifest = Manifest(version=1, name=site.name, base=record.golden.id, bundle=named, protect=True)
-    manifest = manifest.model_copy(update={"name": f"_flat-{site.name[:90]}"})
-    store = Store.of_goldens(site.home)
-    had_golden = store.path(record.build.blueprint.golden).exists()
-    with tempfile.TemporaryDirectory(dir=site.home.cache) as drives:
-        trial = Site(Hypervisor(replace(site.home, drives=Path(drives))), manifest.name, site.by)
-        copy = consignments.copy_of(trial.drive, named)
+    golden = Store.of_goldens(site.home).path(record.build.blueprint.golden)
+    had_golden, copy = golden.exists(), consignments.copy_of(trial.drive, named)
+    site.end_trial()
+    try:
         copy.parent.mkdir(parents=True)
         copy.symlink_to(folder)
-        try:
-            trial.domain.remove()  # what an earlier try may have left
-            spec = consignments.spec_of(trial.home, Document(Path(drives, "trial.yaml")), manifest)
-            outcome = converge(trial, desire(trial, spec))
-            look, verdict = outcome.last, outcome.last and outcome.last.have.ledger.verdict
-            if outcome.error or not look or look.plan.obstacles:
-                why = "; ".join((verdict and verdict.reasons) or (look and look.plan.obstacles) or [str(outcome.error)])
-                how = "after a cold boot" if record.kind == "flat" else "in a copy of its machine"
-                raise NotConverged(f"no flat bundle was made, since the work did not pass {how}: {why}")
-            yield trial, look
-        finally:
-            trial.power_off()
-            trial.domain.remove()
-            if not had_golden:
-                files.remove(store.path(record.build.blueprint.golden))
+        document = Document(trial.drive.path / "trial.yaml")
+        spec = consignments.spec_of(trial.home, document, manifest.model_copy(update={"name": trial.name}))
+        outcome = converge(trial, desire(trial, spec))
+        look, verdict = outcome.last, outcome.last and outcome.last.have.ledger.verdict
+        if outcome.error or not look or look.plan.obstacles:
+            why = "; ".join((verdict and verdict.reasons) or (look and look.plan.obstacles) or [str(outcome.error)])
+            how = "after a cold boot" if record.kind == "flat" else "in a copy of its machine"
+            raise NotConverged(f"no flat bundle was made, since the work did not pass {how}: {why}")
+        yield trial, look
+    finally:
+        site.end_trial()
+        if not had_golden:
+            files.remove(golden)

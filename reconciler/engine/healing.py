@@ -28,23 +28,27 @@ class BackOff:
         return max(0.0, min(self.cap, self.first * 2.0 ** min(earlier.count - 1, 64)) - since)
 
 
-def unsuccessful(want: Desired, have: Observed) -> Attempted | None:
-    """The last attempt, if it was for this revision, and failed or did not last."""
+def unsuccessful(want: Desired, have: Observed, plan: Plan) -> Attempted | None:
+    """The last attempt, if it was for this revision, and failed or did not last. Paperwork holds up no cure."""
     attempt = have.ledger.attempt
+    if attempt and attempt.at_paperwork and not plan.is_paperwork:
+        return None
     return attempt if attempt and attempt.revision == want.revision and attempt.problems else None
 
 
-def relapse(want: Desired, have: Observed, plan: Plan, now: datetime) -> Attempted | None:
+def relapse(want: Desired, have: Observed, plan: Plan, now: datetime, gate_every: float) -> Attempted | None:
     """The last attempt as it has turned out, if the work that it cured has soon fallen ill again.
 
-    A machine that is off or paused was most likely made so from outside, which is no relapse.
+    Only the next routine gate would see some ailments. A machine that was paused or switched off from outside has none.
     """
     attempt, why = have.ledger.attempt, plan.route and plan.route.why_not_here
     if not (attempt and attempt.revision == want.revision and not attempt.problems):
         return None
-    is_soon = 0 <= (now - attempt.ended).total_seconds() < LASTING
-    is_running = have.machine is not None and have.machine.power == "running"
-    return attempt.model_copy(update={"problems": (why,)}) if why and is_soon and is_running else None
+    verdict = have.position.verdict
+    unseen_for = gate_every + want.gate.within + want.gate.holds if want.gate and verdict and verdict.routine else 0
+    is_soon = 0 <= (now - attempt.ended).total_seconds() < LASTING + unseen_for
+    is_its_own = have.machine is not None and (have.machine.power == "running" or have.machine.shut_itself_down)
+    return attempt.model_copy(update={"problems": (why,)}) if why and is_soon and is_its_own else None
 
 
 def ailment(plan: Plan) -> str:

@@ -140,6 +140,8 @@ def _remember(site: Site, look: Survey, *, upgrade: bool) -> None:
     # An upgrade that fails leaves the old pins, and with them the way back to the last good snapshot.
     if look.plan.obstacles or look.want.spec.is_pending or (upgrade and look.plan.actions):
         applied = earlier.model_copy(update={"path": applied.path}) if earlier else Applied(path=applied.path)
+        if look.want.protected and applied.manifest:  # which counts at once
+            applied = applied.model_copy(update={"manifest": applied.manifest | {"protect": True}})
     if not applied.same_as(earlier):
         site.drive.record(applied, look.want.spec.manifest.about)
         if applied.manifest and applied.manifest != (earlier and earlier.manifest):

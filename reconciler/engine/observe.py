@@ -1,10 +1,14 @@
 """Reading the drive, the disks, libvirt and the guest. Nothing here changes any of them."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from reconciler.bundle import bag
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed, Pulse
+from reconciler.errors import InvalidInput
 from reconciler.gate import life
 from reconciler.guest.wire import GuestError
 from reconciler.machine import overlays
@@ -31,8 +35,17 @@ def observe_machine(site: Site) -> Observed:
         started_by_hand=folder.witness.exists(),
         verdict_age=(datetime.now(UTC) - ledger.verdict.time).total_seconds() if ledger.verdict else 0,
         saved_paths=newest.paths if (newest := site.drive.kept.newest()) else (),
-        bundles=frozenset(path.name for path in site.drive.path.glob("exhibition/*")),
+        bundles=frozenset(_bundles(site, ledger.promoted.folder if ledger.promoted else None)),
     )
+
+
+def _bundles(site: Site, promoted: str | None) -> Iterator[str]:
+    for folder in site.drive.path.glob("exhibition/*"):
+        with suppress(InvalidInput):
+            if folder.name == promoted:
+                found = {each.path: each.content for each in site.home.digests.tree(folder).members}
+                bag.check(folder, found.__getitem__)
+            yield folder.name
 
 
 def observe(site: Site, want: Desired) -> Observed:

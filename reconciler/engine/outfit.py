@@ -49,7 +49,8 @@ class Outfit:
 
     def _hindrances(self, blueprint: Blueprint) -> Iterator[str]:
         id, verification = self._golden.id, Store.of_goldens(self._home).verification(self._image)
-        if verification and verification.has_silent_agent and blueprint.has_agent:
+        # A spec that no file gave is the verification itself, or a work that has been proven on this golden.
+        if verification and verification.has_silent_agent and blueprint.has_agent and self._spec.acquisition:
             yield f"the agent of {id} did not answer when last verified; mend it, then `reconcile golden verify {id}`"
         if blueprint.is_power_mac and any(step.swap_disc for step in self._spec.steps()):
             yield f"{id} does not notice a change of disc; list the discs under artwork.media, in place of swap_disc"

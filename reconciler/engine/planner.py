@@ -20,7 +20,7 @@ from reconciler.engine.route import (
     promoted_as,
     ready_snapshot,
 )
-from reconciler.engine.state import Desired, Observed
+from reconciler.engine.state import Consignment, Desired, Observed
 from reconciler.machine.values import DATA_LINK, Snapshot, foreign_domain
 
 FOR_LATER = "a later edit can start from here"
@@ -33,6 +33,11 @@ class Plan:
     actions: tuple[Action, ...] = ()
     obstacles: tuple[str, ...] = ()
     route: Route | None = None
+
+    @property
+    def is_paperwork(self) -> bool:
+        """Whether the work is well and on show, and all that is left is to save or export it."""
+        return bool(self.actions) and all(isinstance(each, actions.Paperwork) for each in self.actions)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -60,9 +65,11 @@ def obstacles(want: Desired, have: Observed) -> Iterator[str]:
     if have.machine and not have.machine.ours:
         yield foreign_domain(have.machine.name)
     ready = have.ledger.ready
-    if want.bundle:  # nothing is lost by importing it again
-        return
-    if ready and want.protected:
+    if want.bundle:  # one that was imported can be imported again
+        is_own = ready and Consignment.name_for(ready.run.key) not in have.bundles and ready.run.key != want.run_key
+        if ready and is_own and ready.build >= have.ledger.first_usable_build:
+            yield f"the snapshot {ready.name} was built here; give the bundle another name, or `apply --rebuild`"
+    elif ready and want.protected:
         yield from protection(want, have, ready)
     elif ready and ready.by_hand and ready.build >= have.ledger.first_usable_build and not ready_snapshot(want, have):
         yield (
@@ -103,8 +110,8 @@ def build_from_recipes(want: Desired, have: Observed, route: Route) -> Iterator[
 
 
 def stock_the_drive(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
-    if want.bundle and (want.bundle.copy.name not in have.bundles or (want.cd and want.cd.key not in have.discs)):
-        yield actions.TakeBundle(reason="the drive has no copy of it, or the machine none of its CD")
+    if want.bundle and (not want.bundle.is_held or (want.cd and want.cd.key not in have.discs)):
+        yield actions.TakeBundle(reason="the drive has no whole copy of it, or the machine none of its CD")
     for holding in want.holdings:
         if holding.place not in have.held:
             kind = actions.StockHelper if holding.shelf == "helpers" else actions.Intake
@@ -266,7 +273,7 @@ def promote(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     asked, frozen = want.spec.manifest.promote, is_frozen(want, have, route.run)
     may = want.gate and (want.gate.signoff == "none" or (frozen and is_signed_off(want, have.ledger)))
     if asked and may and not want.is_exhibit and not (frozen and promoted_as(want, have)):
-        yield actions.Promote(asked.kind, reason="the drive has no such bundle of this snapshot")
+        yield actions.Promote(asked, reason="the drive has no such bundle of this snapshot")
 
 
 def power_off(want: Desired, have: Observed, route: Route) -> Iterator[Action]:

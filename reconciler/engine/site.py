@@ -1,6 +1,6 @@
 """The real things that belong to one artwork, and who is at work on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -53,8 +53,21 @@ class Site:
         self.domain.power_off()
         self.gateway.stop()
 
+    def trial(self) -> "Site":
+        """A scratch twin with a drive of its own, under a name that no manifest can have."""
+        name = f"_trial-{self.name[:90]}"
+        return Site(Hypervisor(replace(self.home, drives=self.home.cache / name)), name, self.by)
+
+    def end_trial(self) -> None:
+        trial = self.trial()
+        if trial.home.drives.exists():
+            trial.power_off()
+            trial.domain.remove()
+            files.remove(trial.home.drives)
+
     def sweep(self) -> None:
-        """Remove what killed commands left half written. Only for whoever holds the lock alone."""
+        """Remove what killed commands left half done. Only for whoever holds the lock alone."""
+        self.end_trial()
         machine = (self.folder.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "*/snapshots/"))
         drive = (self.drive.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "evidence/*/", "work/*/"))
         for path in [*chain(*machine, *drive)]:

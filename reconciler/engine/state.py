@@ -55,6 +55,11 @@ class Consignment:
     copy: Path
     """On the drive."""
     record: "Record"
+    is_held: bool
+
+    @staticmethod
+    def name_for(id: str) -> str:
+        return f"imported-{id[:12]}"
 
 
 @dataclass(frozen=True)
@@ -160,7 +165,7 @@ class Observed:
     saved_paths: tuple[str, ...] = ()
     """Those under which the drive has visitor data."""
     bundles: frozenset[str] = frozenset()
-    """The names of those on the drive."""
+    """The names of those on the drive, but for a promoted one that is not whole."""
     has_booted_state: bool = False
 
     @property

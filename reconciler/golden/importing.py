@@ -50,9 +50,10 @@ def import_golden(home: Home, golden: Golden, image: Path, loader: Path | None, 
 
         return store.build(id, IMPORTED, convert, again=True)
 
+    built = seal(Store.of_goldens(home), golden.id, image, "qcow2")  # first, since it is what takes long, and may fail
     for name, path in parts.items():
         seal(Store.of_parts(home), f"{golden.id}.{name}", path, "raw")
-    return seal(Store.of_goldens(home), golden.id, image, "qcow2")
+    return built
 
 
 def _inspect(path: Path) -> tuple[str, int]:

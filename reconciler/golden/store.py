@@ -75,9 +75,8 @@ class Store:
         path = self.path(sha256).with_suffix(".verified")
         return Verification.stored_in(path) if path.exists() else None
 
-    def mark(self, sha256: str, verification: Verification | None) -> None:
-        path = self.path(sha256).with_suffix(".verified")
-        files.write_text(path, verification.model_dump_json(indent=2)) if verification else files.remove(path)
+    def mark(self, sha256: str, verification: Verification) -> None:
+        files.write_text(self.path(sha256).with_suffix(".verified"), verification.model_dump_json(indent=2))
 
     def unused(self, wanted: set[str]) -> Iterator[Path]:
         """The files that are neither `wanted` nor the current one of some id."""

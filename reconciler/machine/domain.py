@@ -31,7 +31,7 @@ class Domain:
         with asking(f"look at {self.name}"):
             if (handle := self._find()) is None:
                 return None
-            power = _power(handle)
+            power, state = _power(handle), tuple(handle.state())
             now = fromstring(handle.XMLDesc())
             defined = fromstring(handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE)) if handle.isPersistent() else None
         discs = definition.discs_in(now)
@@ -40,6 +40,7 @@ class Domain:
         mark = self._mark(now)
         return Seen(
             name=self.name,
+            shut_itself_down=state == (libvirt.VIR_DOMAIN_SHUTOFF, libvirt.VIR_DOMAIN_SHUTOFF_SHUTDOWN),
             ours=mark is not None,
             power=power,
             defined=None if defined is None else definition.read(defined),

@@ -83,6 +83,13 @@ def lift(path: Path, snapshot: str | None, backing: Backing, keep_as: str | None
         yield from _Copy(source, entry if keep_as else entry._replace(memory=0), keep_as).write(backing)
 
 
+def check(path: Path, snapshot: str | None) -> None:
+    """That it could be lifted."""
+    with path.open("rb") as file:
+        source = _Source(path, file)
+        _Copy(source, source.entry(snapshot), snapshot)
+
+
 def _clusters(size: int, each: int = CLUSTER) -> int:
     return -(-size // each)
 
@@ -180,6 +187,8 @@ class _Copy:
 
     def _table(self, index: int) -> tuple[int, ...]:
         table = self.source.numbers(self._tables[index], min(PER_TABLE, self._end - index * PER_TABLE))
+        if max((each & OFFSET for each in table), default=0) >= self.source.length:
+            raise self.source.damaged("is cut short")
         if any(each & COMPRESSED for each in table):
             raise self.source.damaged("is compressed, which no overlay of reconcile's is")
         return table

@@ -179,3 +179,4 @@ class Seen:
     stamp: str | None
     """What we marked it with at this start. One that someone else started has none."""
     discs: Discs
+    shut_itself_down: bool = False

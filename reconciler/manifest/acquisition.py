@@ -31,10 +31,12 @@ class Examination:
     encoding: str | None
     answers: Answers
     unpack: bool = True
+    runtimes: tuple[str, ...] = ()
+    """The digests of the workspace's own."""
 
     @property
     def key(self) -> str:
-        return fixity.key(self.received, self.encoding, self.answers.essence(), self.unpack)
+        return fixity.key(self.received, self.encoding, self.answers.essence(), self.unpack, self.runtimes)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """From the paths on a command line to specs, or else to every problem in all of them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -26,7 +26,7 @@ class Drives(Protocol):
     def pinned(self, name: str) -> Pinned:
         """The entries that an artwork keeps to."""
 
-    def acquire(self, manifest: Manifest, has_agent: Callable[[str], bool]) -> Acquisition:
+    def acquire(self, manifest: Manifest, catalog: Catalog) -> Acquisition:
         """The manifest, as far as its drive can complete it."""
 
     def bundled(self, document: Document, manifest: Manifest) -> Spec:
@@ -72,7 +72,7 @@ class Loader:
         try:
             acquisition = Acquisition(manifest, manifest, is_pending=True)
             if self.selection.has(manifest.name, manifest.labels):
-                acquisition = self.drives.acquire(manifest, lambda id: _has_agent(catalog, id))
+                acquisition = self.drives.acquire(manifest, catalog)
             expansion = self._check(acquisition, folder, catalog, unsound, problems)
         except Problems as found:
             raise refusal(document, [*problems, *found.problems]) from None
@@ -109,10 +109,6 @@ class Loader:
             _expand(expansion, manifest)
         problems += expansion.problems
         return expansion
-
-
-def _has_agent(catalog: Catalog, id: str) -> bool:
-    return not catalog.goldens.unknown(id) and catalog.goldens.get(id).agent is not None
 
 
 def _expand(expansion: Expansion, manifest: Manifest) -> None:

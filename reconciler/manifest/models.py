@@ -124,6 +124,7 @@ class Promotion(Model):
     shorthand = "kind"
     kind: BundleKind = "thin"
     override_licence: bool = Field(False, description="You may pass the golden on, whatever its record says.")
+    with_ca_key: bool = Field(False, description="The work uses HTTPS, though it has not been seen to.")
 
     def objection(self, golden: Golden) -> str | None:
         if self.kind == "thin" or self.override_licence or golden.licence.redistributable:

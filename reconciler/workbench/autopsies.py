@@ -46,7 +46,8 @@ def file_verdict(session: Session, source: Path, name: str | None, encoding: str
         acquiring.as_received(session.home, source.resolve()),
         encoding and intake.check_encoding(encoding),
     )
-    analysis.store(drive, Examination(source, received.digest, stated, Answers()).key, verdict)
+    runtimes = acquiring.own_runtimes(session.home, session.catalog())
+    analysis.store(drive, Examination(source, received.digest, stated, Answers(), True, runtimes).key, verdict)
     return analysis.verdict_file(drive)
 
 

@@ -51,6 +51,7 @@ def export(
     target: Path | None = None,
     *,
     override_licence: bool = False,
+    with_ca_key: bool = False,
     replace: bool = False,
 ) -> Summary:
     """Export the ready snapshot as a bundle, if it has passed its gate and any required sign-off stands."""
@@ -60,12 +61,16 @@ def export(
     with site.drive.locked():
         look = survey(site, session.desired_for(site))
         written = look.want.spec.manifest.promote or Promotion()
-        asked = Promotion(kind=kind or written.kind, override_licence=override_licence or written.override_licence)
+        asked = Promotion(
+            kind=kind or written.kind,
+            override_licence=override_licence or written.override_licence,
+            with_ca_key=with_ca_key or written.with_ca_key,
+        )
         if reasons := list(_refusals(site, look, asked)):
             raise NotConverged(f"{name} cannot be exported: {'; '.join(reasons)}")
         with events.doing(name, f"bundle {asked.kind}"):
             place = target and Path(os.path.abspath(target))  # noqa: PTH100 - a link is not to be followed
-            folder, is_new = promoting.export(site, look.want, look.have, asked.kind, place, replace=replace)
+            folder, is_new = promoting.export(site, look.want, look.have, asked, place, replace=replace)
     return _summary(folder, checking.read(folder, bag.id_of(folder))).model_copy(update={"is_new": is_new})
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from reconciler.catalog.shelves import SHELVES, workspace_of
+from reconciler.document import fields
 from reconciler.document.reading import yaml_files
 from reconciler.drive.folder import Applied, Drive
 from reconciler.engine.loop import desire
@@ -51,9 +52,12 @@ class Collection:
     charges: dict[str, Charge]
     broken: dict[Path, tuple[str, ...]]
     """The problems of each file that does not load."""
+    followed: set[Path]
+    """Paths as the manifests wrote them, which may be links."""
 
     @classmethod
     def read(cls, session: Session, folder: Path, selection: Selection) -> Self:
+        fields.followed.set(followed := set[Path]())
         specs, broken = _load(session.loader(selection), folder)
         charges = {}
         for spec in (each for each in specs if selection.has(each.name, each.manifest.labels)):
@@ -70,12 +74,19 @@ class Collection:
                 charges[name] = Charge(name, problems=problems)
             elif session.site(name).folder.path.exists():
                 charges[name] = Charge(name, removal="doubtful" if broken else "certain")
-        return cls(folder, charges, broken)
+        return cls(
+            folder, charges, broken, {path.parent.resolve() / path.name for path in followed if path.is_symlink()}
+        )
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it lacks something whose coming would not be noticed, such as a file or a golden."""
+        return bool(self.broken) or any(want.obstacles for want in self._wants())
 
     def sources(self) -> set[Path]:
         """The files and folders that its artworks are made from, and those where new ones would count."""
         catalogs = (workspace_of(self.folder) / kind for kind in SHELVES)
-        return {*catalogs, *(path for want in self._wants() for path in want.files_used())}
+        return {*catalogs, *self.followed, *(path for want in self._wants() for path in want.files_used())}
 
     def folders(self) -> set[Path]:
         """Every folder in which a change of one of those shows."""

@@ -62,8 +62,6 @@ def verify(session: Session, id: str, within: float) -> tuple[Verification, Path
     session.home.create()
     with tempfile.TemporaryDirectory(dir=session.home.cache) as drives, files.locked(store.folder / f"{id}.verifying"):
         site = replace(session, home=replace(session.home, drives=Path(drives))).site(spec.name)
-        if current := store.current(id):
-            store.mark(current.sha256, None)
         if obstacles := desire(site, spec).obstacles:
             raise NotConverged("; ".join(obstacles))
         site.drive.path.mkdir()

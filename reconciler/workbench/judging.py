@@ -76,6 +76,8 @@ def freeze(session: Session, name: str, *, force: bool = False) -> Report:
 
 def _refusals(want: Desired, have: Observed, force: bool) -> Iterator[str]:
     machine, position, overlay = have.machine, have.position, have.overlay(have.current_build)
+    if want.spec.is_pending:
+        yield "its source has changed, and has not been looked into; see `reconcile plan`"
     if want.protected and have.ledger.ready:
         yield f"its snapshot is protected; remove `protect` from {want.spec.path} to replace it"
     if want.gate is None:

@@ -40,7 +40,5 @@ def restore(session: Session, name: str, number: int) -> list[Listed]:
         with kept.borrowed(wanted) as old:
             keeping.collect(site, observe_machine(site), f"copy {number} is being restored")
             site.record(f"restore copy {number} of the visitor data", "", facts.Keeping(paths=()))
-            with kept.adding(wanted.paths, f"copy {number} was restored") as (_, new):
-                for path in old.items:
-                    new.share(old, path)
+            kept.reinstate(wanted, old)
     return copies(session, name)[-1:]

@@ -33,7 +33,7 @@ def leave_receipt(
     """
     sites, home = [session.site(want.name) for want in wants], session.home
     folders = {folder for want in wants for folder in (want.spec.path.parent.resolve() / "any").parents}
-    ours = [Path(package.__file__ or "").parent for package in (reconciler, agentbox)]
+    ours = [path for package in (reconciler, agentbox) for path in Path(package.__file__ or "").parent.rglob("*.py")]
     catalogs = [root / shelf for root in {BUILT_IN, *(w.spec.catalog.workspace for w in wants)} for shelf in SHELVES]
     reads = Reads(
         present=_listed([*(folder / ".git" for folder in folders), *(site.folder.witness for site in sites)]),
@@ -41,6 +41,7 @@ def leave_receipt(
             [*paths, *followed, home.goldens, home.tools, *catalogs, *(p for s in sites for p in _records(s))]
         ),
         trees=_listed([*ours, *(path for site, want in zip(sites, wants, strict=True) for path in _trees(site, want))]),
+        machines=_listed(site.folder.path for site in sites),
         uri=session.hypervisor.uri,
         domains=[site.domain.name for site in sites],
         gateways=_listed(site.gateway.control for site in sites),
@@ -67,8 +68,10 @@ def _records(site: Site) -> Iterator[Path]:
 
 
 def _trees(site: Site, want: Desired) -> Iterator[Path]:
-    yield from (site.folder.path, *want.files_used(), *(held.copy_on(site.drive) for held in want.holdings))
+    yield from (*want.files_used(), *(held.copy_on(site.drive) for held in want.holdings))
     yield from [want.bundle.copy] if want.bundle else []
+    if promoted := site.drive.journal.ledger().promoted:
+        yield site.drive.path / "exhibition" / promoted.folder
 
 
 def _pulse(site: Site, look: Survey) -> Iterator[Pulse]:

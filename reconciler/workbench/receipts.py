@@ -7,8 +7,8 @@ difference or doubt at all leaves the question to the engine. This module must i
 
 import hashlib
 import json
+import marshal
 import os
-import re
 import socket
 import stat
 from collections.abc import Iterable, Iterator
@@ -24,8 +24,6 @@ from reconciler.machine import glance
 
 FORMAT = 1
 PATIENCE = 2
-OVERLAY = re.compile(r"/machines/[^/]+/[0-9]{4,}/[^/]+$")
-UNREAD = {".git", "__pycache__"}
 
 
 class Pulse(NamedTuple):
@@ -44,6 +42,7 @@ class Reads(NamedTuple):
     entries: list[str]
     """Files, and folders with what lies directly in them."""
     trees: list[str]
+    machines: list[str]
     uri: str
     domains: list[str]
     gateways: list[str]
@@ -51,9 +50,12 @@ class Reads(NamedTuple):
     def answers(self, settled_before: int) -> str:
         """One digest of them all. Raises OSError for a file that has changed since, in nanoseconds."""
         digest = hashlib.sha256(json.dumps([os.path.lexists(path) for path in self.present]).encode())
-        for paths, depth in ((self.entries, 1), (self.trees, fixity.MAX_DEPTH + 2)):
+        for paths in (self.entries, self.trees, self.machines):
             for path in paths:
-                digest.update(repr(list(_stamps(path, depth, settled_before))).encode())
+                found = _stamps(
+                    path, settled_before, is_tree=paths is not self.entries, has_overlays=paths is self.machines
+                )
+                digest.update(marshal.dumps(list(found), 2))
         digest.update(repr([glance.at_domains(self.uri, self.domains), *map(_status_of, self.gateways)]).encode())
         return digest.hexdigest()
 
@@ -87,23 +89,24 @@ def _beats(pulse: Pulse) -> bool:
     return pulse.process is None or pulse.process in status.get("processes", ())
 
 
-def _stamps(root: str, depth: int, settled_before: int) -> Iterator[object]:
+def _stamps(root: str, settled_before: int, *, is_tree: bool, has_overlays: bool) -> Iterator[object]:
+    """Links in a tree are stamped themselves, as the engine keeps them. Any others are followed, as it reads them."""
     try:
-        pending = [(root, os.stat(root), depth)]  # noqa: PTH116
+        pending = [(root, os.stat(root))]  # noqa: PTH116
     except FileNotFoundError:
         return
     while pending:
-        path, info, depth = pending.pop()
-        if path.endswith(".qcow2") and OVERLAY.search(path):
+        path, info = pending.pop()
+        if has_overlays and path.endswith(".qcow2"):
             yield info.st_ino, _snapshot_list(path)
             continue
         if info.st_ctime_ns >= settled_before:
             raise OSError(f"{path} could change again without its stamp changing")
         yield info.st_ino, info.st_ctime_ns  # which any write, rename or change of mode moves
-        if depth and stat.S_ISDIR(info.st_mode):
+        if stat.S_ISDIR(info.st_mode) and (is_tree or path == root):
             with os.scandir(path) as listing:
-                inside = (each for each in listing if each.name not in UNREAD)
-                pending += [(each.path, each.stat(follow_symlinks=False), depth - 1) for each in inside]
+                inside = (each for each in listing if each.name not in fixity.IGNORED)
+                pending += [(each.path, each.stat(follow_symlinks=not is_tree)) for each in inside]
 
 
 def _snapshot_list(overlay: str) -> bytes:

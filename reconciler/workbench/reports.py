@@ -162,7 +162,7 @@ def _withdrawn(look: Survey) -> Withdrawn | None:
 
 def _given_up(look: Survey) -> tuple[str, ...]:
     """Why the watcher has stopped expecting a cure."""
-    attempt = healing.unsuccessful(look.want, look.have)
+    attempt = healing.unsuccessful(look.want, look.have, look.plan)
     if not (attempt and attempt.count >= healing.PATIENCE and look.plan.actions):
         return ()
     return (

@@ -12,6 +12,7 @@ from reconciler import events
 from reconciler.deadline import Deadline, ended_by, pause
 from reconciler.drive import facts
 from reconciler.engine import exhibits, healing
+from reconciler.engine.actions import Paperwork
 from reconciler.engine.acts import keeping, proving
 from reconciler.engine.healing import BackOff
 from reconciler.engine.loop import Outcome, Survey, converge, survey
@@ -72,7 +73,9 @@ class Tending:
         ledger = look.have.ledger
         is_edit = not look.want.is_exhibit and (ledger.settled != look.want.revision or ledger.withdrawn is not None)
         if is_edit or look.plan.actions:
-            return self._mend(look, is_edit=is_edit)
+            wait = self._mend(look, is_edit=is_edit)
+            if not (wait and look.plan.is_paperwork):
+                return wait
         with ended_by(news):
             return self._do_chores(look)
 
@@ -99,14 +102,14 @@ class Tending:
 
     def _mend(self, look: Survey, *, is_edit: bool) -> float:
         site, want, have = self._site, look.want, look.have
-        earlier = healing.unsuccessful(want, have)
+        earlier = healing.unsuccessful(want, have, look.plan)
         if wait := self._routine.back_off.remaining(earlier, _now()):
             return min(wait, self._routine.interval)
         with self._turn(self._turns.building if is_edit else self._turns.healing, look):
             revision, self.charge = self.charge.revision, self.charge.read_again(self._session)
             if self.charge.revision != revision:
                 return 0
-            if relapse := healing.relapse(want, have, look.plan, _now()):
+            if relapse := healing.relapse(want, have, look.plan, _now(), self._routine.gate_every):
                 site.record("the last attempt did not last", "; ".join(relapse.problems), relapse)
             elif is_edit:
                 self._take_up(look, earlier)
@@ -157,6 +160,7 @@ class Tending:
             count=earlier.count + 1 if earlier else 1,
             cure=cure if is_tried else earlier and earlier.cure,
             problems=reports.of_outcome(self._site, outcome).why if outcome.error else (),
+            at_paperwork=bool(outcome.error and outcome.done and isinstance(outcome.done[-1], Paperwork)),
         )
         what = f"attempt {attempt.count} {'failed' if attempt.problems else 'worked'}"
         self._site.record(what, "; ".join(attempt.problems), attempt)

@@ -39,10 +39,13 @@ def reset(session: Session, name: str) -> Discarded:
         want = session.desired_for(site)
         if (
             want.unbuilt
+            or want.spec.is_pending
             or want.obstacles
             or not all(h.sha256 in overlays.whole_discs(site.folder) for h in want.carriers)
         ):
-            raise NotConverged(f"{name} lacks its golden or its media, so cannot be cloned; run `reconcile apply`")
+            raise NotConverged(
+                f"{name} lacks its golden, its media or its autopsy, so cannot be cloned; run `reconcile apply`"
+            )
         if want.protected and site.drive.journal.ledger().ready:
             raise NotConverged(f"{name} is protected, and so is never rebuilt; remove `protect` from {want.spec.path}")
         result = _make_way(site, "reset")
@@ -61,6 +64,7 @@ def destroy(session: Session, name: str, *, discard: bool = False) -> Discarded:
         result = Discarded(name=name, rescue=None) if discard else _make_way(site, "destroy", every_build=True)
         site.power_off()
         site.domain.remove()
+        site.end_trial()
         site.record("destroy", "hand work, if any, was discarded on request" if discard else "", facts.Destroyed())
         return result
 

@@ -270,6 +270,30 @@ def test_the_cures_for(world, case):
     assert cures == expected
 
 
+RELAPSES = {
+    "dead at once": (lambda w: w.seen(pulse=Pulse(trouble="dead")), 10, True),
+    "dead much later": (lambda w: w.seen(pulse=Pulse(trouble="dead")), 130, False),
+    "frozen at the next routine gate": (lambda w: w.gated("still", routine=True), 130, True),
+    "switched off from outside": (lambda w: w.off(), 10, False),
+    "shut itself down": (lambda w: w.off().machine(shut_itself_down=True), 10, True),
+}
+
+
+@pytest.mark.parametrize("case", RELAPSES)
+def test_whether_a_cure_has_lasted(world, case):
+    spoil, seconds, is_relapse = RELAPSES[case]
+    worked = attempt(1).model_copy(update={"problems": (), "revision": world.want.revision})
+    spoil(world.record(worked))
+    now = worked.ended + timedelta(seconds=seconds)
+    assert bool(healing.relapse(world.want, world.have, plan(world.want, world.have), now, 120)) == is_relapse
+
+
+def test_an_export_that_fails_is_backed_off_from_and_holds_up_no_cure(world):
+    world.promoted().record(attempt(9).model_copy(update={"at_paperwork": True, "revision": world.want.revision}))
+    assert healing.unsuccessful(world.want, world.have, plan(world.want, world.have))
+    assert not healing.unsuccessful(world.off().want, world.have, plan(world.want, world.have))
+
+
 @pytest.mark.parametrize(("count", "since", "wait"), [(1, 0, 5), (3, 8, 12), (9, 0, 900), (10**6, 1, 899), (3, -1, 0)])
 def test_back_off_doubles_up_to_its_cap_and_counts_from_the_end_of_an_attempt(count, since, wait):
     earlier = attempt(count)

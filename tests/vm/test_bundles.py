@@ -1,6 +1,7 @@
 """A proven work travels to a home that has never seen it."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -97,6 +98,8 @@ def test_promotion_waits_for_the_gate_and_the_sign_off_and_happens_once(studio, 
     assert (made["path"], made["is_new"], made["provenance"]["approved_by"]) == (report["bundle"], False, "The Curator")
     assert made["provenance"]["save_point"] == studio.json("save-point", "list", "pond")["save_points"][0]["commit"]
     assert "<b>" not in Path(made["report"]).read_text()
+    (Path(made["path"]) / "data/machine/system.qcow2").rename(Path(made["path"]) / "a letter")
+    assert kinds(studio.apply(manifest)) == ["bundle"] and list(studio.home.glob("drives/pond/exhibition/*/a letter"))
     assert "already exists" in studio.run("bundle", "export", "pond", "-o", studio.folder, "--force", expect=2).stderr
 
 
@@ -109,7 +112,8 @@ def test_the_premis_record_is_valid(studio, pond, samples):
 
 
 def test_an_imported_work_is_kept_running_and_boots_cold_where_its_snapshot_will_not_load(studio, pond, gallery):
-    studio.apply(pond())
+    studio.apply(pond(gate={"signoff": "required"}), expect=1)
+    studio.run("approve", "pond", "--by", "The Curator")
     bundle = export(studio, "pond", "--kind", "fat")
     assert kinds(gallery.report("bundle", "import", bundle), STOCKING) == RESUMED
     assert gallery.report("bundle", "import", bundle)["actions"] == []
@@ -123,8 +127,22 @@ def test_an_imported_work_is_kept_running_and_boots_cold_where_its_snapshot_will
     for number, chipset in enumerate(("pc-i440fx-99.0", "pc-i440fx-6.2")):
         odd = edited(bundle, lambda record, chipset=chipset: record["build"].update(chipset=chipset))
         assert "another --name" in gallery.run("bundle", "import", odd, "-o", "other.yaml", expect=2).stderr
-        ran = gallery.run("bundle", "import", odd, "--name", f"cold{number}")
-        assert "booting it cold" in ran.stderr and "converged, promotable" in ran.stdout
+        ran = gallery.run("bundle", "import", odd, "--name", f"cold{number}", expect=1)
+        assert "booting it cold" in ran.stderr and "awaiting sign-off" in ran.stdout
+        gallery.run("destroy", f"cold{number}", "--yes")
+
+    def called_long_ago(record):
+        record["build"]["chipset"] = studio.session.hypervisor.chipset("emulation")
+        record["manifest"]["gate"] = {"within": 1, "network": {"reached": "gone.example"}}
+        record["tally"]["contacts"] = [
+            {"time": "2001-01-01", "kind": "tcp", "host": "gone.example", "outcome": "answered"}
+        ]
+
+    report = gallery.report("bundle", "import", edited(bundle, called_long_ago), "--name", "silent", expect=1)
+    assert "was not reached" in report["gate"]["reasons"][0]
+    named = {"path": str(bundle), "sha256": bag.id_of(bundle)}
+    over = studio.manifest("pond", "bare-pc", bundle=named, protect=True)
+    assert "was built here" in studio.apply(over, expect=1)["problems"][0]
 
 
 def test_a_bundle_that_is_not_whole_or_reaches_outside_is_refused_by_name(studio, pond, gallery):
@@ -140,6 +158,7 @@ def test_a_bundle_that_is_not_whole_or_reaches_outside_is_refused_by_name(studio
     manifest.write_text(manifest.read_text().replace("bare-pc", "own"))
     studio.apply(manifest)
     assert "licence record" in studio.run("bundle", "export", "pond", "--kind", "flat", expect=1).stderr
+    assert "never changed" in studio.run("bundle", "export", "pond", "-o", "notes/out", expect=2).stderr
     good = export(studio, "pond", "--kind", "fat", "--override-licence")
     assert "/far led out of its folder" in (good / "data/report.html").read_text()
     [notes], disk = good.glob("data/originals/*/notes"), "data/machine/system.qcow2"
@@ -166,6 +185,7 @@ def test_a_bundle_that_is_not_whole_or_reaches_outside_is_refused_by_name(studio
         (lambda b: (b / "data/more").touch(), "more: does not belong"),
         (lambda b: ((b / disk).unlink(), (b / disk).symlink_to(good / disk)), "system.qcow2: is a link"),
         (lambda b: (b / bag.PAYLOAD_LIST).write_text(f"{'0' * 64}  data/../../x\n"), "does not name a file inside"),
+        (lambda b: (os.truncate(b / disk, 500_000), edited(b, lambda record: None)), "system.qcow2: "),
         (rebased, "is backed by /etc/passwd"),
         (member("../out", "folder", ""), "does not lie in"),
         (member("up", "link", "../.."), "is a link that leads out"),

@@ -37,6 +37,8 @@ def test_whatever_changes_the_engine_is_asked_again(studio, pond, virsh):
         (lambda: virsh("pond").suspend(), "unpause"),
         (lambda: (link.unlink(), link.symlink_to("v2")), "intake"),
         (lambda: next(site.drive.path.glob("artwork/*/interference.img")).unlink(), "intake"),
+        (lambda: studio.write("v2/__pycache__/a.pyc", "1"), "intake"),
+        (lambda: studio.write("v2/__pycache__/a.pyc", "2"), "intake"),
         (lambda: ready().delete(), "snapshot"),
         (lambda: os.kill(int(site.gateway.lock.read_text()), signal.SIGKILL), "start-gateway"),
     ]

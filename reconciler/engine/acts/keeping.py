@@ -14,6 +14,8 @@ from reconciler.guest.wire import GuestError, Silent
 
 AGENT_PATIENCE = 20
 MAX_WARNINGS = 5
+ON_SHOW = 600
+"""Seconds after which visitors may have used a work even though it failed its gate."""
 
 
 def keep_data(action: actions.KeepData, site: Site, want: Desired, have: Observed) -> None:
@@ -47,6 +49,25 @@ def collect(site: Site, have: Observed, reason: str) -> None:
         problem = str(error)
     if problem:
         saving.save_rescue(site, observe_machine(site), f"its visitor data could not be saved: {problem}", None)
+
+
+def collect_unless_spoilt(site: Site, have: Observed, reason: str) -> None:
+    """A new version that has just failed may have wiped or converted the data. That is saved, but is not put back."""
+    position, ready, kept = have.position, have.ledger.ready, site.drive.kept
+    has_just_failed = position.failure or (
+        position.verdict and not position.verdict.passed and have.verdict_age < ON_SHOW
+    )
+    if not (has_just_failed and position.kept and ready and not ready.holds(position.run) and (good := kept.newest())):
+        return collect(site, have, reason)
+    with kept.borrowed(good) as data:
+        collect(site, have, reason)
+        if (theirs := kept.newest()) and theirs != good:
+            events.emit(
+                "warning", site.name, f"the data of the run that failed is copy {theirs.number}, and is not put back"
+            )
+            site.record("set the failed run's visitor data aside", "", facts.Keeping(paths=()))
+            kept.reinstate(good, data)
+    return None
 
 
 def _fetch_by_any_means(site: Site, have: Observed, reason: str) -> bool:

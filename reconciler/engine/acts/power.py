@@ -99,7 +99,7 @@ def boot_from_disks(site: Site, want: Desired, have: Observed, build: Build, rea
 def leave(site: Site, want: Desired, have: Observed, reason: str, *, is_healing: bool) -> None:
     """What comes before the machine's state is discarded. A plugin may veto a cure, but not an edit."""
     connecting.announce_restart(site, want, have, reason, may_veto=is_healing or bool(have.position.prescription))
-    keeping.collect(site, have, reason)
+    keeping.collect_unless_spoilt(site, have, reason)
 
 
 def with_the_data(site: Site, want: Desired, run: facts.Run) -> facts.Run:

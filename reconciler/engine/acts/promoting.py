@@ -17,7 +17,7 @@ from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import InvalidInput, NotConverged
 from reconciler.golden.store import Store
-from reconciler.manifest.models import BundleKind
+from reconciler.manifest.models import Promotion
 
 
 def save_point(action: actions.SavePoint, site: Site, want: Desired, have: Observed) -> None:
@@ -26,25 +26,30 @@ def save_point(action: actions.SavePoint, site: Site, want: Desired, have: Obser
 
 
 def promote(action: actions.Promote, site: Site, want: Desired, have: Observed) -> None:
-    export(site, want, have, action.bundle)
+    export(site, want, have, action.promotion)
 
 
 def export(
-    site: Site, want: Desired, have: Observed, kind: BundleKind, target: Path | None = None, *, replace: bool = False
+    site: Site, want: Desired, have: Observed, asked: Promotion, target: Path | None = None, *, replace: bool = False
 ) -> tuple[Path, bool]:
     """Of a snapshot that is proven and signed off. Returns where the bundle is, and whether it is new."""
-    ready = have.ledger.ready
+    ready, kind = have.ledger.ready, asked.kind
     assert ready
-    dossier, commit = Dossier(site, want, have, ready), workings.save(site, want, f"{ready.name} is exported").commit
+    dossier, commit = (
+        Dossier(site, want, have, ready, asked.with_ca_key),
+        workings.save(site, want, f"{ready.name} is exported").commit,
+    )
     key = fixity.key(kind, commit, ready.name, dossier.fixities, dossier.needs_ca_key)
     own = site.drive.path / "exhibition" / f"{site.name}-{kind}-{key[:12]}"
     place = target or own
-    if is_new := _key_of(place) != key:
-        if target and not (replace and (target / places.RECORD).is_file()) and _is_taken(target):
-            cure = "name a new folder" + (", or give --force to replace it" * (target / places.RECORD).is_file())
-            raise InvalidInput(f"{target}: already exists, and is not this bundle; {cure}")
+    there = _key_of(place)
+    if is_new := there != key:
+        if target:
+            _check_target(site, want, target, replace=replace)
         with files.atomic(place, over=True) as partial:
             _write(site, want, ready, dossier, dossier.record(kind, key, commit), partial)
+            if there is None and _is_taken(place):  # it may have someone's files in it
+                events.emit("warning", site.name, f"{place} was no whole bundle, and is now {files.set_aside(place)}")
         site.record(f"export a {kind} bundle to {place}")
     if not target:
         proof = facts.Promoted(bundle=kind, snapshot=ready.name, expectations=want.expectations, folder=own.name)
@@ -57,6 +62,16 @@ def _key_of(folder: Path) -> str | None:
     with suppress(InvalidInput):
         return checking.verify(folder).key
     return None
+
+
+def _check_target(site: Site, want: Desired, target: Path, *, replace: bool) -> None:
+    kept = (site.drive.path / shelf for shelf in ("artwork", "helpers", "unpacked"))
+    if around := next((path for path in (*want.files_used(), *kept) if target.resolve().is_relative_to(path)), None):
+        raise InvalidInput(f"{target}: lies inside {around}, which is never changed; name a folder outside it")
+    is_bundle = (target / places.RECORD).is_file() and not target.is_symlink()
+    if _is_taken(target) and not (replace and is_bundle):
+        cure = "name a new folder" + ", or give --force to replace it" * is_bundle
+        raise InvalidInput(f"{target}: already exists, and is not this bundle; {cure}")
 
 
 def _is_taken(path: Path) -> bool:

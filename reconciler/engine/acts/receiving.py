@@ -1,6 +1,5 @@
 """The actions that take a bundle onto the drive, and put its machine on show."""
 
-import secrets
 import shutil
 from pathlib import Path
 
@@ -19,12 +18,13 @@ from reconciler.machine import acceleration, overlays, portage
 from reconciler.machine.domain import Unloadable
 from reconciler.machine.folder import SYSTEM_DISK
 from reconciler.machine.values import Build, Snapshot
+from reconciler.manifest.expectations import Network
 
 
 def take_bundle(action: actions.TakeBundle, site: Site, want: Desired, have: Observed) -> None:
     bundle = want.bundle
     assert bundle
-    if not bundle.copy.exists():
+    if not bundle.is_held:
         with files.atomic(bundle.copy) as partial:
             packer = bag.Packer(partial)
             checking.verify(bundle.origin, lambda name: packer.copy(name, bundle.origin / name))
@@ -32,6 +32,10 @@ def take_bundle(action: actions.TakeBundle, site: Site, want: Desired, have: Obs
             checking.read(partial, bundle.id)
             for name in packer.packed:
                 (partial / name).chmod(0o400 if name.endswith(CA_KEY) else 0o444)
+            if bundle.copy.exists():
+                events.emit(
+                    "warning", site.name, f"the drive's copy had changed, and is now {files.set_aside(bundle.copy)}"
+                )
     site.gateway.stop()  # it reads what follows when it starts
     for name in ("names.txt", CA_KEY, f"authority-{bundle.record.golden.tls}.crt"):
         if (source := bundle.copy / NETWORK / name).exists():
@@ -53,13 +57,14 @@ def import_machine(action: actions.Import, site: Site, want: Desired, have: Obse
         f"import the machine as overlay {build.number}", action.reason, facts.Started(build=build.number, stamp=None)
     )
     snapshot = _set_down(site, bundle, build, with_memory=not obstacle and record.kind != "flat")
-    run = record.run.model_copy(update={"key": want.run_key, "stands_for": None, "in_place": False})
+    run = record.run.model_copy(
+        update={"key": want.run_key, "stands_for": None, "in_place": False, "signed_off_by": None}
+    )
     if (before := bundle.copy / EVIDENCE / "before-launch.png").exists():
         files.link_or_copy(before, site.drive.before_launch(run))
     try:
         if snapshot:
-            switching.start(site, build, snapshot.discs, snapshot, action.reason, record.tally)
-            run = power.with_the_data(site, want, run)
+            run = _resume(site, want, build, snapshot, run, action.reason)
     except Unloadable as error:
         obstacle = str(error)
         overlays.roll_back(site.folder, build.number, snapshot.name if snapshot else "")
@@ -97,6 +102,21 @@ def _set_down(site: Site, bundle: Consignment, build: Build, *, with_memory: boo
     return snapshot if with_memory else None
 
 
+def _resume(site: Site, want: Desired, build: Build, snapshot: Snapshot, run: facts.Run, reason: str) -> facts.Run:
+    """The exporter's calls stand only where the bundle itself answered them, and something else shows the work too."""
+    assert want.bundle and want.gate
+    record, asked = want.bundle.record, want.gate.network
+    has_other_sign = want.gate.model_copy(update={"network": Network()}).has_positive_sign
+    must_call = asked.reached and (record.live_servers or not has_other_sign)
+    tally = record.tally.model_copy(update={"contacts": ()}) if must_call else record.tally
+    switching.start(site, build, snapshot.discs, snapshot, reason, tally)
+    if must_call and want.command and not record.provenance.finished_by_hand:
+        run = building.start_again(site, want, observe_machine(site), run, stands_for=run.id)
+    else:
+        run = power.with_the_data(site, want, run)
+    return run.model_copy(update={"signed_off_by": record.provenance.approved_by})
+
+
 def _boot_cold(site: Site, want: Desired, build: Build, run: facts.Run, reason: str) -> facts.Run:
     """A work that has started by itself is adopted."""
     have = power.boot_from_disks(site, want, observe_machine(site), build, reason)
@@ -131,7 +151,7 @@ def _put_in_place(source: Path, target: Path) -> None:
     if target.exists() and target.read_bytes().startswith(source.read_bytes()):
         return
     if target.exists():
-        target.rename(target.with_name(f"{target.name}.{secrets.token_hex(2)}.old"))
+        files.set_aside(target)
     with files.atomic(target) as partial:
         partial.touch(0o600)
         shutil.copyfile(source, partial)

@@ -57,7 +57,8 @@ def take_ready(
         tally=site.gateway.tally() if want.gateway else Tally(),
     )
     what = f"snapshot {name}" + (", finished by hand" if ready.by_hand else "")
-    site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready))
+    signed = [facts.Approved(snapshot=name, expectations=want.expectations, by=by) for by in [run.signed_off_by] if by]
+    site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready), *signed)
     exhibits.drop_all_but(site, name)
 
 
