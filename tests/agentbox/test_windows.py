@@ -138,6 +138,7 @@ def test_a_step_presses_only_the_buttons_of_its_own_installer(guest, here, made)
     assert guest.agent.status(run, wait=30).exit_code == 1
 
 
+@pytest.mark.full
 def test_a_missing_library_is_named_in_the_words_that_the_technique_knows(guest, here, made, tmp_path):
     for name in ("choir.dll", "work.exe"):
         work = transfer.push(guest.agent, made / name, here)

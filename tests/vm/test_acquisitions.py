@@ -19,7 +19,8 @@ def done(report):
 
 
 @pytest.mark.parametrize(
-    "example", ["interference", "harmonograph", pytest.param("first-light", marks=pytest.mark.full)]
+    "example",
+    ["interference", *(pytest.param(each, marks=pytest.mark.full) for each in ("harmonograph", "first-light"))],
 )
 def test_init_then_apply_on_a_zip_leaves_only_the_sign_off(studio, linux_golden, example):
     name = "drafted" if example == "interference" else "bench"

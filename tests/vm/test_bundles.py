@@ -111,6 +111,7 @@ def test_the_premis_record_is_valid(studio, pond, samples):
     assert record.read_text().count("<eventType>") == 5
 
 
+@pytest.mark.full
 def test_an_imported_work_is_kept_running_and_boots_cold_where_its_snapshot_will_not_load(studio, pond, gallery):
     studio.apply(pond(gate={"signoff": "required"}), expect=1)
     studio.run("approve", "pond", "--by", "The Curator")

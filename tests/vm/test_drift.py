@@ -127,6 +127,7 @@ def test_drift_of_the_domain_and_its_files(studio, pond, virsh):
     mends(studio, manifest, ["stage-medium", "burn-cd", *rebuilt])
 
 
+@pytest.mark.full
 def test_a_machine_that_someone_else_started_is_rescued_even_if_they_stopped_it_again(studio, pond, virsh):
     manifest = pond()
     studio.apply(manifest)
@@ -159,6 +160,7 @@ def test_a_domain_without_our_mark_is_never_touched(studio, pond):
         stranger.undefine()
 
 
+@pytest.mark.full
 def test_the_last_good_snapshot_stays_until_its_successor_has_passed(studio, pond):
     good = studio.apply(pond())["snapshot"]
 
@@ -175,6 +177,7 @@ def test_the_last_good_snapshot_stays_until_its_successor_has_passed(studio, pon
     assert len(list(studio.home.glob("machines/pond/*/system.qcow2"))) == 1
 
 
+@pytest.mark.full
 def test_a_stopped_work_is_proven_and_then_left_off(studio, pond, virsh):
     manifest = pond(machine={"power": "stopped"})
     report = studio.apply(manifest)
@@ -186,6 +189,7 @@ def test_a_stopped_work_is_proven_and_then_left_off(studio, pond, virsh):
     assert kinds(studio.apply(pond())) == ["revert", "gate"]
 
 
+@pytest.mark.full
 def test_a_snapshot_that_will_not_load_gives_way_to_a_cold_start(studio, pond, virsh):
     manifest = pond()
     studio.apply(manifest)
@@ -198,6 +202,7 @@ def test_a_snapshot_that_will_not_load_gives_way_to_a_cold_start(studio, pond, v
     assert done.stdout.startswith("pond: converged, promotable")
 
 
+@pytest.mark.full
 def test_reset_gives_a_pristine_clone_for_apply_to_build_on(studio, pond, virsh):
     manifest = pond()
     studio.apply(manifest)

@@ -4,6 +4,7 @@ import json
 import wave
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from tests.studio import kinds, steps
@@ -41,6 +42,7 @@ def test_a_work_that_never_paints_fails_and_editing_the_gate_needs_no_boot(studi
     assert kinds(studio.apply(bench(gate={"process": "sleep", "sound": "silent"})))[0] == "gate"
 
 
+@pytest.mark.full
 def test_a_work_must_stay_up_for_as_long_as_the_gate_holds_and_a_surviving_child_is_not_enough(studio, bench):
     report = studio.apply(bench("sleep 99 & sleep 4; exit 1", gate={"process": "sleep", "holds": 30}), expect=1)
     assert reasons(report).startswith("run.sh exited with code 1")
@@ -56,6 +58,7 @@ def test_a_work_may_end_by_design_or_have_no_gate(studio, bench):
     assert (report["state"], report["gate"]["promotable"]) == ("converged", False)
 
 
+@pytest.mark.full
 def test_the_newest_verdict_stands_and_a_pass_after_a_failure_is_flaky(studio, bench):
     manifest = bench()
     studio.apply(manifest)
@@ -68,6 +71,7 @@ def test_the_newest_verdict_stands_and_a_pass_after_a_failure_is_flaky(studio, b
     assert (report["gate"]["flaky"], kinds(report)) == (True, ["revert", "launch", "gate", "snapshot"])
 
 
+@pytest.mark.full
 def test_an_error_on_screen_counts_against_a_work_unless_it_is_allowed(studio, bench):
     script = "logger the muse is late; " + MESSAGE.format(title="Oracle", text="This is an illegal operation")
     gate = {
@@ -87,6 +91,7 @@ def test_an_error_on_screen_counts_against_a_work_unless_it_is_allowed(studio, b
     assert "is in the guest's log" in reasons(studio.apply(bench(script, gate), expect=1))
 
 
+@pytest.mark.full
 def test_a_missing_library_is_found_by_the_diagnosis(studio, bench):
     broken = {"run": ["sh", "-c", "sed s/libc.so.6/libq.so.6/ /bin/true > /opt/broken; chmod +x /opt/broken"]}
     report = studio.apply(
@@ -96,6 +101,7 @@ def test_a_missing_library_is_found_by_the_diagnosis(studio, bench):
     assert "libq.so.6 => not found" in (Path(report["evidence"]) / "diagnosis.txt").read_text()
 
 
+@pytest.mark.full
 def test_sound_from_a_linux_guest_is_heard(studio, bench):
     assert studio.apply(bench("exec aplay -q -f cd /dev/urandom", gate={"sound": "audible"}))["gate"]["promotable"]
 

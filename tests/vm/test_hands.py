@@ -3,6 +3,8 @@
 import os
 import random
 
+import pytest
+
 from reconciler.machine import qcow
 from tests.studio import kinds, steps
 
@@ -66,6 +68,7 @@ def test_a_file_made_by_hand_can_be_had_back_after_a_rebuild(studio, bench):
     assert kinds(studio.apply(edited)) == ["revert", "gate"]
 
 
+@pytest.mark.full
 def test_hand_work_survives_a_deleted_overlay_and_a_destroy(studio, sector):
     manifest = studio.manifest(
         "echo", "bare-pc", artwork=sector("echo"), gate={"holds": 1, "screen": {"shows": "any key"}}
@@ -116,6 +119,7 @@ def test_a_state_reached_by_hand_is_kept_only_by_freeze_and_replaced_only_by_reb
     assert len(studio.json("rescue", "list", "echo")["rescues"]) == 1
 
 
+@pytest.mark.full
 def test_freeze_adopts_a_work_that_was_mended_and_started_by_hand(studio, bench):
     manifest = bench("test -e /root/mended && exec sleep 1000", gate={"process": "sleep"})
     studio.apply(manifest, expect=1)
@@ -129,6 +133,7 @@ def test_freeze_adopts_a_work_that_was_mended_and_started_by_hand(studio, bench)
         studio.run("destroy", "bench", "--yes", "--discard")
 
 
+@pytest.mark.full
 def test_a_snapshot_of_ones_own_and_an_ejected_floppy_are_rescued(studio, pond, virsh):
     studio.apply(pond())
     virsh("pond").snapshotCreateXML("<domainsnapshot><name>my-work</name></domainsnapshot>")

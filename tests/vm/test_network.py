@@ -64,6 +64,7 @@ def shim(studio):
     return "shim"
 
 
+@pytest.mark.full
 def test_the_net_artwork_fails_with_its_three_causes_and_converges_with_their_techniques(studio, linux_golden):
     shutil.copytree(ROOT / "examples", studio.folder / "examples")
     whole = YAML(typ="safe").load(ROOT / "manifests/weather-choir.yaml") | {"name": "bench"}
@@ -146,6 +147,7 @@ def test_two_guests_with_one_address_never_meet(studio, bench):
     assert attempts(studio, "tcp('10.0.2.15', 4000, 5)") in (["OSError"], ["TimeoutError"])
 
 
+@pytest.mark.full
 def test_a_killed_gateway_is_mended_and_a_route_edit_relaunches_without_a_boot(studio, bench):
     script = "while :; do bash -c 'cat < /dev/tcp/203.0.113.7/7000' >> /root/heard; sleep 1; done"
 
@@ -171,6 +173,7 @@ def test_a_killed_gateway_is_mended_and_a_route_edit_relaunches_without_a_boot(s
     assert "was called" in studio.apply(manifest("b", never_reached="203.0.113.7"), expect=1)["gate"]["reasons"][0]
 
 
+@pytest.mark.full
 def test_calls_of_an_earlier_run_do_not_count(studio, bench):
     route = [{"use": "raw-socket-transparent-intercept", "with": {"host": "a.example", "port": 1, "reply": "x"}}]
     calling = "busybox nc a.example 1; exec sleep 1000"
@@ -179,6 +182,7 @@ def test_calls_of_an_earlier_run_do_not_count(studio, bench):
     assert studio.apply(quiet, expect=1)["gate"]["reasons"] == ["*.example was not reached: the work has not called it"]
 
 
+@pytest.mark.full
 def test_a_plugins_hooks_run_and_it_can_veto_a_heal(studio, pond, shim, virsh):
     studio.write("shim/manifest.yaml", "id: shim")
     manifest = pond(plugins=[shim])

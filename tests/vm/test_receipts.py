@@ -4,6 +4,8 @@ import json
 import os
 import signal
 
+import pytest
+
 from reconciler.deadline import Deadline
 from tests.studio import kinds
 
@@ -21,6 +23,7 @@ def settle(studio, manifest):
     assert any(is_from_a_receipt(studio, manifest) for _ in Deadline(60).tries(0.5))
 
 
+@pytest.mark.full
 def test_whatever_changes_the_engine_is_asked_again(studio, pond, virsh):
     studio.write("v1/a.txt", "1"), studio.write("v2/a.txt", "2")
     (link := studio.folder / "current").symlink_to("v1")

@@ -34,6 +34,7 @@ def test_editing_the_last_of_five_techniques_replays_only_that_one_and_gc_frees_
     assert disk_usage(studio.home / "machines/bench") < before - 500 * 2**20
 
 
+@pytest.mark.full
 def test_gc_frees_checkpoints_and_leaves_the_work_converged(studio, pond):
     manifest = pond(techniques=[steps({"press": "shift"}), steps({"press": "ctrl"})])
     studio.apply(manifest)
@@ -55,6 +56,7 @@ def test_a_failed_step_is_reported_and_rolled_back(studio, bench):
     assert studio.pull("bench", "/root/log") == "once\n"
 
 
+@pytest.mark.full
 def test_an_interrupted_step_is_rolled_back(studio, bench):
     manifest = bench(techniques=[steps(append("once"), {"wait": {"still": 3}})])
     with studio.start("apply", manifest) as interrupted:
@@ -85,6 +87,7 @@ def test_a_new_technique_takes_no_code_and_its_parameters_stay_text(studio, benc
     studio.run("guest", "pull", "bench", "/root/owned", expect=1)
 
 
+@pytest.mark.full
 def test_legacy_file_delivery_and_a_helper_from_the_library(studio, bench):
     os.utime(studio.write("extras/old prefs.ini", "volume=11"), (1e9, 1e9))
     setup = studio.write("setup.sh", "echo installed > /root/player")
@@ -104,6 +107,7 @@ def test_legacy_file_delivery_and_a_helper_from_the_library(studio, bench):
     assert (studio.folder / "pulled").stat().st_mtime == 1e9
 
 
+@pytest.mark.full
 def test_an_installer_is_walked_by_its_buttons_and_the_display_is_set(studio, bench):
     installer = (
         f"set -e; {ASK} Cancel:1,Next:0 'Click Next to go on'; {ASK} Decline:1,Accept:0,Next:1 'The terms'; "
@@ -114,6 +118,7 @@ def test_an_installer_is_walked_by_its_buttons_and_the_display_is_set(studio, be
     studio.apply(bench(gate={"process": "sleep", "screen": {"size": "800x600"}}, techniques=[technique]))
 
 
+@pytest.mark.full
 def test_driving_the_gui_and_freezing_at_the_right_moment(studio, bench):
     script = (
         f"{ASK} Quit:1,Begin:0 'Click here when ready' || exit; {ASK} '' -timeout 4 'Loading the scenery'; "
@@ -176,6 +181,7 @@ def test_autoheal_restarts_the_work_and_the_engine_adopts_it(studio, bench, rebo
     assert len(works()) == 1
 
 
+@pytest.mark.full
 def test_autoheal_does_not_get_a_crashing_work_through_the_gate(studio, bench):
     autoheal = [{"use": "build-guest-autoheal", "with": {"restart_after": "1s"}}]
     report = studio.apply(bench("sleep 2", {"process": "run.sh", "holds": 10}, techniques=autoheal), expect=1)

@@ -18,6 +18,7 @@ def git(studio, *arguments):
     return subprocess.check_output(["git", *identity, *arguments], cwd=studio.folder, text=True).strip()
 
 
+@pytest.mark.full
 def test_it_follows_edits_however_they_are_made(studio, pond):
     studio.write("notes/deep/readme.txt", "one")
     manifest = pond(artwork={"source": "notes"})
