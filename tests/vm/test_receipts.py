@@ -4,6 +4,8 @@ import json
 import os
 import signal
 
+import pytest
+
 from reconciler.deadline import Deadline
 from tests.studio import kinds
 
@@ -21,6 +23,7 @@ def settle(studio, manifest):
     assert any(is_from_a_receipt(studio, manifest) for _ in Deadline(60).tries(0.5))
 
 
+@pytest.mark.full
 def test_whatever_changes_the_engine_is_asked_again(studio, pond, virsh):
     studio.write("v1/a.txt", "1"), studio.write("v2/a.txt", "2")
     (link := studio.folder / "current").symlink_to("v1")
@@ -37,6 +40,8 @@ def test_whatever_changes_the_engine_is_asked_again(studio, pond, virsh):
         (lambda: virsh("pond").suspend(), "unpause"),
         (lambda: (link.unlink(), link.symlink_to("v2")), "intake"),
         (lambda: next(site.drive.path.glob("artwork/*/interference.img")).unlink(), "intake"),
+        (lambda: studio.write("v2/__pycache__/a.pyc", "1"), "intake"),
+        (lambda: studio.write("v2/__pycache__/a.pyc", "2"), "intake"),
         (lambda: ready().delete(), "snapshot"),
         (lambda: os.kill(int(site.gateway.lock.read_text()), signal.SIGKILL), "start-gateway"),
     ]
