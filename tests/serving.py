@@ -27,12 +27,11 @@ class Api:
         assert answer.status_code == expect, answer.text
         return answer.json() if answer.headers["Content-Type"] == "application/json" else answer.content
 
-    def start(self, operation, **body):
-        return self.http.post(f"/api/{operation}?wait=0", json=body).json()
-
     def post(self, operation, state="done", **body):
-        """The job's result; or its problems, if it is expected to fail."""
-        job = self.start(operation, **body)
+        return self.result_of(self.http.post(f"/api/{operation}?wait=0", json=body).json(), state)
+
+    def result_of(self, job, state="done"):
+        """Or its problems, if it is expected to fail."""
         for _ in Deadline(600).tries(every=0):
             assert "id" in job, job
             if (job := self.get("job_show", id=job["id"]))["state"] != "running":

@@ -1,6 +1,7 @@
 """The agent as one file for each kind of guest: its own modules, those that they import, and nothing else."""
 
 import ast
+import threading
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -45,6 +46,9 @@ if __name__ == "__main__":
     module.main()
 """
 
+_parsing = threading.Lock()
+"""Python 3.11 can raise a SystemError if two threads are in `ast.parse` at once."""
+
 
 @cache
 def assemble(build: AgentBuild) -> str:
@@ -87,7 +91,9 @@ def _file_of(name: str) -> Path | None:
 
 
 def _imports(source: str) -> Iterator[str]:
-    for node in ast.parse(source).body:
+    with _parsing:
+        statements = ast.parse(source).body
+    for node in statements:
         if isinstance(node, ast.ImportFrom) and node.module:
             yield node.module
             yield from (f"{node.module}.{each.name}" for each in node.names)

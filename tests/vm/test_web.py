@@ -1,6 +1,7 @@
 """The live screen and the controls, on a real guest."""
 
 import io
+import shutil
 import struct
 from contextlib import contextmanager
 
@@ -103,3 +104,34 @@ def test_a_watcher_keeps_off_until_the_controls_are_handed_back(studio, sector, 
         assert all(api.get("status", name="echo")["power"] == "paused" for _ in Deadline(3).tries(every=0.5))
         api.post("controls_release", name="echo")
         assert becomes("converged")
+
+
+@pytest.mark.full
+def test_files_go_into_a_guest_and_come_out_again(studio, bench):
+    bench()
+    content = bytes(range(256)) * 10_000  # more than any other request may have
+    with served(studio) as api:
+        api.post("apply", name="bench")
+        place = {"name": "bench", "folder": api.get("guest_folder", name="bench"), "file": "é 1.bin", "wait": 0}
+        job = api.http.post("/api/guest_upload", params=place, content=content).json()
+        path = api.result_of(job)
+        pulled = api.post("guest_pull", name="bench", path=path)
+        assert api.get("drive_read", name="bench", path=pulled["path"]) == content
+        api.post("guest_write", name="bench", path="/tmp/note", text="one\n")
+        ran = api.post("guest_exec", name="bench", argv=["sh", "-c", "seq 100000; cat /tmp/note; exit 3"])
+        assert ran["exit_code"] == 3 and "bytes left out" in ran["stdout"] and ran["stdout"].endswith("100000\none\n")
+
+
+@pytest.mark.full
+def test_a_work_is_exported_and_imported_under_another_name(studio, pond):
+    pond()
+    with served(studio) as api:
+        api.post("apply", name="pond")
+        shutil.copytree(api.post("bundle_export", name="pond")["path"], studio.folder / "loan")
+        assert api.get("bundle_verify", source="loan")["name"] == "pond"
+        assert "already an artwork" in api.post("bundle_import", "failed", source="loan")
+        assert api.post("bundle_import", source="loan", called="lent")["artworks"][0]["gate"]["promotable"]
+        assert [each["name"] for each in api.get("collection")["artworks"] if each["name"] != "bench"] == [
+            "lent",
+            "pond",
+        ]
