@@ -45,12 +45,12 @@ def measure(server: dict[str, str]) -> None:
             break
     figures = {
         "the first answer": meanwhile[0],
-        "the slowest while all are being looked at": max(meanwhile),
+        "the slowest of those while all are being looked at": max(meanwhile[1:], default=0),
         "until every one has its state": looking.elapsed,
         "from then on, the median of 21": statistics.median(ask()[0] for _ in range(21)),
     }
     for what, seconds in figures.items():
-        print(f"{what:<48}{seconds:7.3f} s")
+        print(f"{what:<52}{seconds:7.3f} s")
 
 
 if __name__ == "__main__":

@@ -89,6 +89,7 @@ def _served(desk: "Desk", port: int, agent: "Desk | None", as_json: bool) -> Ite
     from reconciler.web.keys import Keys
     from reconciler.web.serving import serving
 
+    sys.setswitchinterval(0.001)  # or a thread that is thinking holds up each system call of the others for 5 ms
     keys = Keys.of(desk.session.home)
     if not pages.novnc():
         events.emit("warning", "serve", pages.NO_NOVNC)

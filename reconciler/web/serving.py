@@ -3,7 +3,8 @@
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -38,12 +39,14 @@ def serving(app: ASGIApp, port: int) -> Iterator[str]:
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
-        if (
-            not any(server.started or not thread.is_alive() for _ in Deadline(STARTING).tries(0.01))
-            or not server.started
-        ):
+        any(server.started or not thread.is_alive() for _ in Deadline(STARTING).tries(every=0.01))
+        if not server.started:
             raise HostError("the web server did not start; see the lines above")
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        with closing(HTTPConnection(address, timeout=STARTING)) as first:  # FastAPI finishes its routes on first use
+            first.request("GET", "/")
+            first.getresponse().read()
+        yield f"http://{address}"
     finally:
         server.should_exit = True
         thread.join(2 * LEAVING)

@@ -43,10 +43,15 @@ class Overview(Value):
 def collection(desk: Desk, wait: float = 10) -> Overview:
     """List the artworks, each with its state and the reasons for it. Start here."""
     found = desk.index()
-    seen = desk.sightings.of({name: each.path for name, each in found.artworks.items()}, wait)
+    manifests = {name: each.path for name, each in found.artworks.items()}
+    if wait:
+        desk.sightings.refresh(manifests, wait)
+    seen = desk.sightings.latest()
     busy = {job.name: job.operation for job in desk.jobs.all() if job.state == "running"}
     cards = (_card(name, each, seen.get(name), busy.get(name)) for name, each in found.artworks.items())
-    return Overview(artworks=tuple(cards), problems=found.problems)
+    overview = Overview(artworks=tuple(cards), problems=found.problems)
+    desk.sightings.refresh(manifests)  # for the next time; begun any earlier, the looks would slow this answer
+    return overview
 
 
 def _card(name: str, listing: Listing, seen: Sighting | None, job: str | None) -> Card:

@@ -40,20 +40,24 @@ class Sightings:
     def __init__(self, session: Session) -> None:
         self._session, self._lock = session, threading.Lock()
         self._pool = futures.ThreadPoolExecutor(3)
+        self._fresh: float = FRESH
         self._seen: dict[str, Sighting] = {}
         self._looks: dict[str, futures.Future[None]] = {}
         self._changed: dict[str, datetime] = {}
 
-    def of(self, manifests: dict[str, Path], wait: float) -> dict[str, Sighting]:
-        fresh = max(FRESH, len(manifests) / 10)
+    def refresh(self, manifests: dict[str, Path], wait: float = 0) -> None:
+        """Start the looks that are due."""
         with self._lock:
+            self._fresh = max(FRESH, len(manifests) / 10)
             self._looks = {name: each for name, each in self._looks.items() if not each.done()}
-            for name in sorted(manifests.keys() - self._recent(fresh).keys() - self._looks.keys()):
+            for name in sorted(manifests.keys() - self._recent(self._fresh).keys() - self._looks.keys()):
                 self._looks[name] = self._pool.submit(self._look, name, manifests[name])
             under_way = list(self._looks.values())
         futures.wait(under_way, wait)
+
+    def latest(self) -> dict[str, Sighting]:
         with self._lock:
-            return self._recent(fresh * STALE)
+            return self._recent(self._fresh * STALE)
 
     def forget(self, name: str) -> None:
         """It has been acted on, so that no look begun until now counts."""
