@@ -13,7 +13,7 @@ MOVES = 3
 """A window that opens and is then drawn changes the screen twice, and is not thereby moving."""
 
 READ_EVERY = 5
-"""Seconds between readings that only look for trouble."""
+"""Seconds between readings that only look for trouble, from the end of the last: a slow host must see movement too."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,13 @@ class _Trial:
         self._streak: Streak | None = None
         self._last: Look | None = None
         self._read_look: Look | None = None
+        self._unread_since: float | None = 0
         self._first: Look | None = None
         self._heard = False
 
     def is_decided_by(self, look: Look) -> bool:
         self._heard |= look.loud
+        self._unread_since = look.at if self._unread_since is None else self._unread_since
         self._first = self._first if self._first and self._first.status else look
         self._objections = [each for check in QUICK_CHECKS for each in check(self._standard, look)]
         self._objections += restarts(self._standard, self._first, look)
@@ -93,13 +95,13 @@ class _Trial:
             return False
         objected = earlier is None or any(its_text_is_right(self._standard, earlier))
         awaited = self._streak is not None and objected and (earlier is not None or bool(screen.shows))
-        overdue = look.at - (earlier.at if earlier else 0) >= READ_EVERY
+        overdue = look.at - (self._unread_since or 0) >= READ_EVERY
         return awaited or overdue or bool(screen.never_shows) or self._has_held(look)
 
     def _reread(self, look: Look) -> Look:
         earlier = self._read_look
         reading = earlier.reading if earlier and earlier.frame == look.frame else self._read(look.frame)
-        self._read_look = replace(look, reading=reading)
+        self._read_look, self._unread_since = replace(look, reading=reading), None
         return self._read_look
 
     def _is_final(self) -> bool:

@@ -116,3 +116,19 @@ def test_a_desktop_that_was_there_before_the_launch_is_not_painting():
 )
 def test_a_process_is_known_by_what_it_runs_and_not_by_what_it_mentions(argv, expected):
     assert Process(pid=2, parent=1, name="x", argv=argv).is_called("choir.py") == expected
+
+
+def test_a_host_that_is_slow_to_read_the_screen_still_sees_it_move():
+    clock = [0]
+
+    def slowly(picture):
+        clock[0] += 25
+        return read(frame("T"))
+
+    def looks():
+        for letter in "abcdefghijklmnopqrstuvwxyz":
+            clock[0] += 1
+            yield Look(clock[0], frame(letter), True, loud=False, status=status("1"))
+
+    gate = Gate.model_validate({"screen": {"moving": True, "shows": "Hello"}})
+    assert judge(Standard(gate, program="work"), looks(), slowly).reasons == ()
