@@ -151,12 +151,13 @@ def approve(
     name: Name,
     by: Annotated[str, typer.Option(help="The person who has looked at the work.")],
     comment: Annotated[str, typer.Option(help="For the record.")] = "",
+    evidence: Annotated[int | None, typer.Option(help="Refuse unless this is still the verdict that stands.")] = None,
     as_json: Json = False,
 ) -> None:
     """Sign off the ready snapshot."""
     from reconciler.workbench import judging
 
-    report = judging.approve(session_of(context), name, by, comment)
+    report = judging.approve(session_of(context), name, by, comment, evidence)
     result(as_json, report, render.report(report))
 
 

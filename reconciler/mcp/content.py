@@ -22,7 +22,14 @@ MAX_SIDE = 2048
 def blocks(result: object) -> list[ContentBlock]:
     if isinstance(result, Attachment):
         return _attached(result)
-    return [TextContent(text=bounded(to_jsonable_python("done" if result is None else result, exclude_none=True)))]
+    return [
+        TextContent(text=sendable(bounded(to_jsonable_python("done" if result is None else result, exclude_none=True))))
+    ]
+
+
+def sendable(text: str) -> str:
+    """A name that is not UTF-8 is half a character here, and would end the server when it was sent."""
+    return text.encode(errors="replace").decode()
 
 
 def bounded(value: Any) -> str:

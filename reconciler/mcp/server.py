@@ -94,7 +94,7 @@ async def _followed(desk: Desk, job: Job[Any], context: ServerRequestContext[Any
         while job.state == "running" and deadline.remaining:
             job = await run_sync(desk.jobs.follow, job.id, deadline.remaining, heard, abandon_on_cancel=True)
             for event in job.events:
-                await context.session.report_progress(heard := event.number, message=event.message)
+                await context.session.report_progress(heard := event.number, message=content.sendable(event.message))
     except anyio.get_cancelled_exc_class():
         desk.jobs.cancel(job.id)
         raise
@@ -113,4 +113,6 @@ def _answer(result: object) -> types.CallToolResult:
 
 
 def _refusal(text: str) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=text[: content.MAX_CHARACTERS])], is_error=True)
+    return types.CallToolResult(
+        content=[types.TextContent(text=content.sendable(text[: content.MAX_CHARACTERS]))], is_error=True
+    )

@@ -110,8 +110,8 @@ def _run_to_freeze(site: Site, want: Desired, have: Observed) -> facts.Run:
     return building.start_run(site, want, have)
 
 
-def approve(session: Session, name: str, by: str, comment: str = "") -> Report:
-    """Sign off the ready snapshot, with the expectations that it has met."""
+def approve(session: Session, name: str, by: str, comment: str = "", evidence: int | None = None) -> Report:
+    """Sign off the ready snapshot, with the expectations that it has met; if `evidence` is given, only on that."""
     if not by.strip():
         raise InvalidInput("--by is empty; give the name of the person who has looked at the work")
     site = session.known(name)
@@ -121,6 +121,8 @@ def approve(session: Session, name: str, by: str, comment: str = "") -> Report:
         if not (ready and is_proven(want, look.have) and look.plan.verdict):
             reasons = "; ".join(reports.of_survey(site, look).gate.reasons) or "it has no ready snapshot"
             raise NotConverged(f"{name} has no proven snapshot to approve ({reasons}); run `reconcile apply` first")
+        if evidence not in (None, look.plan.verdict.number):
+            raise NotConverged(f"{name} has been judged again since evidence {evidence}; look at it once more")
         approval = facts.Approved(snapshot=ready.name, expectations=want.expectations, by=by)
         site.record(f"{by} approved {ready.name}", comment, approval)
         return Report(artworks=(reports.of_survey(site, survey(site, want)),))

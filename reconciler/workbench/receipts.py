@@ -86,7 +86,9 @@ def _beats(pulse: Pulse) -> bool:
     status = line.call("run_status", {"run": pulse.run, "wait": 0}, PATIENCE)
     if not (isinstance(status, dict) and pulse.status.items() <= status.items()):
         return False
-    return pulse.process is None or any(pulse.process.items() <= dict(each).items() for each in status.get("processes", ()))
+    return pulse.process is None or any(
+        pulse.process.items() <= dict(each).items() for each in status.get("processes", ())
+    )
 
 
 def _stamps(root: str, settled_before: int, *, is_tree: bool, has_overlays: bool) -> Iterator[object]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reconciler.drive import facts
 from reconciler.drive.folder import Applied
 from reconciler.manifest.models import About
 from reconciler.workbench import network, records, savepoints
@@ -65,6 +66,7 @@ def test_what_a_person_has_named_stays_allowed(studio, work):
         ("live", {"append": {"techniques": WAYBACK}}),
         ("safeguards", {"set": {"gate.signoff": "none"}}),
         ("safeguards", {"remove": ["gate"]}),
+        ("safeguards", {"set": {"promote": {"with_ca_key": True}}}),
         ("safeguards", {"set": {"promote": {"kind": "fat", "override_licence": True}}}),
     ],
 )
@@ -143,3 +145,27 @@ def test_a_plugin_is_written_only_if_that_is_allowed_and_only_in_its_folder(stud
         assert "cannot be a file" in model.refused("plugin_write", id="mine", contents={"../../work.yaml": ""})
         path = model.use("plugin_write", id="mine", contents=contents)["path"]
         assert sum(model.use("plugin_check", source=path)["offers"].values()) == 1
+
+
+def test_an_artwork_of_the_same_name_from_another_workspace_is_out_of_reach(studio, work, tmp_path):
+    work()
+    studio.session.site("work").drive.record(Applied(path=tmp_path / "outside" / "work.yaml"), About())
+    with as_agent(studio, "safeguards") as model:
+        assert "there is no artwork" in model.refused("destroy", name="work")
+
+
+def test_what_a_person_has_vouched_for_is_not_discarded_nor_is_hand_work_passed_unseen(studio, work):
+    work(gate={"process": "run.sh"})
+    ready = facts.Ready(name="ready", build=1, run=facts.Run(id="r", key="k"), expectations="e", rescue=1)
+    studio.session.site("work").record("snapshot", "", facts.Frozen(ready=ready))
+    with as_agent(studio) as model:
+        for tool, more in (("reset", {}), ("destroy", {}), ("apply", {"rebuild": True}), ("freeze", {})):
+            assert "--allow safeguards" in model.refused(tool, name="work", **more)
+
+
+def test_an_odd_name_is_listed_and_a_hidden_file_is_not_pushed(studio, work):
+    work()
+    studio.write("old/caf\udce9.txt", ""), studio.write("old/.env", "secret")
+    with as_agent(studio) as model:
+        assert "caf?.txt" in str(model.use("workspace_list", source="old"))
+        assert "hidden" in model.refused("guest_push", name="work", source="old", target="/tmp")

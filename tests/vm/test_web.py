@@ -128,7 +128,7 @@ def test_a_work_is_exported_and_imported_under_another_name(studio, pond):
     with served(studio) as api:
         api.post("apply", name="pond")
         shutil.copytree(api.post("bundle_export", name="pond")["path"], studio.folder / "loan")
-        assert api.get("bundle_verify", source="loan")["name"] == "pond"
+        assert api.post("bundle_verify", source="loan")["name"] == "pond"
         assert "already an artwork" in api.post("bundle_import", "failed", source="loan")
         assert api.post("bundle_import", source="loan", called="lent")["artworks"][0]["gate"]["promotable"]
         assert [each["name"] for each in api.get("collection")["artworks"] if each["name"] != "bench"] == [

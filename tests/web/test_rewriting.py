@@ -81,3 +81,7 @@ def test_a_scripts_comment_is_not_put_back_into_the_script_that_replaces_it():
 def test_a_field_that_is_not_there_is_named(field):
     with pytest.raises(InvalidInput, match="has no place"):
         edited(remove=[field])
+
+
+def test_an_item_that_is_named_twice_is_removed_once():
+    assert "use: second" in edited(remove=["techniques[0]", "techniques.0"])

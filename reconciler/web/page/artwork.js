@@ -99,11 +99,12 @@ export class Artwork {
 
   async approve() {
     const by = h("input", {name: "by", required: true, value: localStorage.by ?? ""});
+    const evidence = Number(this.status?.evidence?.split("/").pop()) || null; // what is on the page as they decide
     const text = "You have looked at the work, and it is as it should be. This holds for the ready snapshot alone.";
     const given = await ask("Sign off", text, "Approve", {"Your name": by, Comment: h("input", {name: "comment"})});
     if (!given) return;
     localStorage.by = given.by;
-    await this.run("approve", given);
+    await this.run("approve", {...given, evidence});
   }
 
   async refresh() {

@@ -162,7 +162,8 @@ def _confined_throughout(desk: Desk, path: Path, depth: int = fixity.MAX_DEPTH) 
     if not depth:
         raise InvalidInput(f"{path}: is too many folders deep; does a link lead in a circle?")
     for child in path.iterdir() if path.is_dir() else ():
-        _confined_throughout(desk, desk.confined(child) if child.is_symlink() else child, depth - 1)
+        is_doubtful = child.is_symlink() or (desk.is_agent and child.name.startswith("."))
+        _confined_throughout(desk, desk.confined(child) if is_doubtful else child, depth - 1)
     return path
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from reconciler.catalog.shelves import workspace_of
 from reconciler.errors import InvalidInput, suggest
-from reconciler.workbench.remote.index import Index, Listing, index
+from reconciler.workbench.remote.index import Index, Listing, applied_from, index
 from reconciler.workbench.remote.jobs import Jobs
 from reconciler.workbench.remote.sightings import Sightings
 from reconciler.workbench.session import Session
@@ -53,10 +53,13 @@ class Desk:
         found = index(self.session.home, self.folder)
         if not self.is_agent:
             return found
-        own = {
-            name: each for name, each in found.artworks.items() if each.path.resolve().is_relative_to(self.workspace)
-        }
+        own = {name: each for name, each in found.artworks.items() if self._is_own(name, each)}
         return replace(found, artworks=own)
+
+    def _is_own(self, name: str, listing: Listing) -> bool:
+        """A drive goes by its name alone, and may have been applied from another workspace."""
+        paths = (listing.path, applied_from(self.session.site(name).drive) or listing.path)
+        return all(path.resolve().is_relative_to(self.workspace) for path in paths)
 
     def listing(self, name: str) -> Listing:
         if name not in (artworks := self.index().artworks):

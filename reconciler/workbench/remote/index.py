@@ -59,8 +59,14 @@ def index(home: Home, folder: Path) -> Index:
 
 def _applied(home: Home, but: set[str]) -> Iterator[tuple[str, Path]]:
     for drive in (each for each in Drive.all_in(home) if each.name not in but):
-        with suppress(ReconcileError, OSError):  # a drive that cannot be read has no manifest to show
-            yield drive.name, _latest(_manifest_in, drive.path / "applied.json")
+        if path := applied_from(drive):
+            yield drive.name, path
+
+
+def applied_from(drive: Drive) -> Path | None:
+    with suppress(ReconcileError, OSError):  # a drive that cannot be read has no manifest to show
+        return _latest(_manifest_in, drive.path / "applied.json")
+    return None
 
 
 def _listing(path: Path) -> Listing:

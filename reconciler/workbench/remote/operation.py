@@ -70,7 +70,7 @@ class Operation:
         if (name := getattr(arguments, "name", None)) and desk.is_agent:
             desk.listing(name)
             if self.is_job and self.name != "note":
-                safeguards.spare(desk, name)
+                safeguards.spare(desk, name, self.name, rebuild=getattr(arguments, "rebuild", False))
         first = desk if "desk" in inspect.signature(self.function).parameters else desk.session
         if not self.is_job:
             return self.function(first, **dict(arguments))

@@ -44,7 +44,8 @@ def rewrite(path: Path, text: str, set: Mapping[str, Any], append: Mapping[str, 
                 holder[key] = [] if present is None else [present]
             holder[key].append(_as_text(value))
         # All are found first, and lists are shortened from the end, so that each number means what it did.
-        places = [_locate(root, field, create=False) for field in dict.fromkeys(remove)]
+        found = (_locate(root, field, create=False) for field in remove)
+        places = {(id(holder), key): (holder, key) for holder, key in found}.values()
         for holder, key in sorted(places, key=lambda place: -place[1] if isinstance(place[1], int) else 0):
             del holder[key]
         written = _dumped(yaml, root)

@@ -20,16 +20,22 @@ from reconciler.manifest.treatments import Expansion
 from reconciler.workbench.remote.desk import AGENT, Desk, Forbidden
 
 
-def spare(desk: Desk, name: str) -> None:
-    """Keep an agent from changing an artwork that a person has protected or suspended."""
+def spare(desk: Desk, name: str, operation: str, *, rebuild: bool = False) -> None:
+    """Keep an agent from changing what a person has protected or suspended, or discarding what one has vouched for."""
     if desk.may("safeguards"):
         return
     drive = desk.session.site(name).drive
-    applied, suspension = drive.applied(), drive.journal.ledger().suspension
+    applied, ledger = drive.applied(), drive.journal.ledger()
+    suspension, ready, approval = ledger.suspension, ledger.ready, ledger.approval
     if _is_on(desk.listing(name).data.get("protect")) or (applied and applied.manifest.get("protect")):
         desk.require("safeguards", f"{name} is protected")
     if suspension and not suspension.startswith(f"suspended by {AGENT} "):
         desk.require("safeguards", f"{name} is {suspension}")
+    is_vouched_for = ready and (ready.by_hand or (approval and approval.snapshot == ready.name))
+    if is_vouched_for and (rebuild or operation in ("reset", "destroy")):
+        desk.require("safeguards", f"the snapshot of {name} was signed off or finished by hand")
+    if operation == "freeze" and _at(desk.listing(name).data, "gate", "signoff") != "required":
+        desk.require("safeguards", "hand work that no person signs off would count as proven")
 
 
 def vet(desk: Desk, name: str, earlier: Document, later: Document) -> None:
@@ -59,8 +65,11 @@ def _keep_safeguards(desk: Desk, before: Any, after: Any) -> None:
         raise Forbidden("an agent cannot edit `bundle`; use `bundle_import`, or ask a person")
     if _at(before, "gate", "signoff") not in (None, "none") and _at(after, "gate", "signoff") != "required":
         desk.require("safeguards", "the edit would remove the need for a person's sign-off")
-    if _is_on(_at(after, "promote", "override_licence")) and not _is_on(_at(before, "promote", "override_licence")):
-        desk.require("safeguards", "the edit would override the golden's licence")
+    dangers = {"override_licence": "override the golden's licence", "with_ca_key": "pass the gateway's key on"}
+    for key, danger in dangers.items():
+        stood = _is_on(_at(before, "promote", key)) and _at(before, "base") == _at(after, "base")
+        if _is_on(_at(after, "promote", key)) and not stood:
+            desk.require("safeguards", f"the edit would {danger}")
 
 
 def _same_base(one: Spec, other: Spec) -> bool:
