@@ -15,7 +15,7 @@ def drafted(bundle, studio):
 
     def load(verdict, source="source"):
         manifest = studio.want(studio.write("work.yaml", draft(verdict, "work", source, bundle.catalog).encode()))
-        manifest = manifest.spec.manifest
+        manifest = manifest.spec.acquisition.written
         assert manifest.gate.signoff == "required" and manifest.gate.has_positive_sign
         return manifest
 
@@ -52,11 +52,11 @@ def test_a_bootable_disc_is_booted_as_it_was_received(bundle, studio, drafted):
     assert (medium.file.name, medium.kind, medium.boot) == ("disc.iso", "cdrom", True)
 
 
-def test_an_image_inside_an_archive_is_left_for_a_person_to_take_out(bundle, studio, drafted):
+def test_an_image_inside_an_archive_is_named_as_its_member(bundle, studio, drafted):
     files = {"b.img": making.BOOT_SECTOR}
     verdict = bundle.add(files).examine(original=studio.write("a.zip", making.zipped(files)))
-    assert drafted(verdict, "a.zip").artwork.media == ()
-    assert "take b.img out of a.zip" in (studio.folder / "work.yaml").read_text()
+    [medium] = drafted(verdict, "a.zip").artwork.media
+    assert (medium.file.name, medium.member, medium.boot) == ("a.zip", "b.img", True)
 
 
 @pytest.mark.parametrize("name", [name for name in making.SEEDS if name != "a.img"])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from reconciler.drive import traffic
 from reconciler.drive.traffic import Recorder, Traffic
 from reconciler.network import dhcp, link, names
+from reconciler.network.config import ARTWORKS
 from reconciler.network.names import Names
 
 
@@ -35,7 +36,7 @@ def test_no_packet_upsets_the_gateway(tmp_path_factory, data):
     ] == b"\0\1"
     frame = bytes(12) + b"\x08\x00" + data
     assert link._call_in(frame) is None or len(frame) >= 42
-    assert dhcp.answer(frame) is None
+    assert dhcp.answer(frame, ARTWORKS) is None
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_no_packet_upsets_the_gateway(tmp_path_factory, data):
 def test_a_lease_from_elsewhere_is_turned_down(wanted, verdict):
     request = dpkt.dhcp.DHCP(opts=[(53, b"\3"), (50, wanted)], chaddr=bytes(6))
     frame = dpkt.ethernet.Ethernet(data=dpkt.ip.IP(p=17, data=dpkt.udp.UDP(sport=68, dport=67, data=bytes(request))))
-    reply = dpkt.dhcp.DHCP(dpkt.ethernet.Ethernet(dhcp.answer(bytes(frame))).data.data.data)
+    reply = dpkt.dhcp.DHCP(dpkt.ethernet.Ethernet(dhcp.answer(bytes(frame), ARTWORKS)).data.data.data)
     assert dict(reply.opts)[53] == bytes([verdict])
 
 

@@ -200,7 +200,7 @@ def test_raw_connections_get_a_reply_or_are_relayed(wire, server):
 def test_the_data_link_serves_the_cds_files_and_nothing_else(wire, studio):
     studio.write("site/<b>.txt", "bold")
     (studio.folder / "site/out").symlink_to(studio.write("secret", "no"))
-    gateway = wire(artwork={"source": "site"})
+    gateway = wire(artwork={"source": "site", "entry": "none"})
     assert gateway.get("/artwork/a%20b.txt", GATEWAY)[2] == b"\xff\x00spaced"
     assert b'<a href="/artwork/%3Cb%3E.txt">&lt;b&gt;.txt</a>' in gateway.get("/artwork/", GATEWAY)[2]
     for target in (
