@@ -74,6 +74,7 @@ def manifest_changes(look: Survey) -> tuple[Change, ...]:
 def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool = False) -> Outcome:
     """Act until nothing is left to do, or until something stands in the way. The caller holds the lock."""
     outcome, retries, spec, begun = Outcome(), 0, want.spec, False
+    retried_at: int | None = None
     while True:
         try:
             pause(0)  # where Ctrl-C reaches this thread
@@ -92,11 +93,12 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
             if rebuild:
                 site.record("rebuild", "apply --rebuild", facts.Abandoned(below=look.have.ledger.first_usable_build))
                 rebuild = False
-            _take_first_action(site, look, outcome.done)
+            _take_first_action(site, look, outcome.done, is_retry=retried_at == len(outcome.done))
         except (ReconcileError, OSError) as raised:
             error = explained(raised)
             if isinstance(error, Transient) and (retries := retries + 1) <= RETRIES:
                 events.emit("warning", site.name, f"{error}; trying again")
+                retried_at = len(outcome.done)  # the break may have undone the last action, which is no stall
                 continue
             outcome.error, outcome.last = error, _look_after(error, site, want)
             return outcome
@@ -117,9 +119,9 @@ def _begin(site: Site, look: Survey) -> None:
     site.sweep()
 
 
-def _take_first_action(site: Site, look: Survey, done: list[Action]) -> None:
+def _take_first_action(site: Site, look: Survey, done: list[Action], *, is_retry: bool) -> None:
     action = look.plan.actions[0]
-    if done[-1:] == [action] or done.count(action) >= REPEATS:
+    if (done[-1:] == [action] and not is_retry) or done.count(action) >= REPEATS:
         raise NotConverged(f"stalled: after {action}, still {action.reason}; see `reconcile history {site.name}`")
     # Acting needs Pillow, Tesseract's reader and more, which a converged artwork should not wait to import.
     from reconciler.engine.acts import act

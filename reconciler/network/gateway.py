@@ -32,6 +32,9 @@ MAX_OUTPUT = 8 << 20
 ORPHANED = 15
 """Seconds without a machine after which it ends. A revert unplugs the machine for less."""
 
+AWAITED = 600
+"""The same, while a machine is about to be started."""
+
 
 class Service:
     """Each `do_` method is something that `control.py` can ask for."""
@@ -50,7 +53,7 @@ class Service:
         self._tether = Tether(self._enclosures[-1], places.tcp) if config.tether else None
         self._control = socket.socket(socket.AF_UNIX)
         self._control_path = places.control
-        self._stopping = threading.Event()
+        self._stopping, self._unplugged = threading.Event(), Deadline(AWAITED)
 
     def run(self) -> None:
         """Until told to stop, or the machine is gone, or any part has died: half a gateway must not look whole."""
@@ -62,13 +65,14 @@ class Service:
         self._control.listen()
         parts = [_start(part) for link in self._links for part in (link.from_guest, link.to_guest)]
         parts += [_start(self._take_orders), *(_start(each.serve) for each in (self._tether, self._mailbox) if each)]
-        unplugged = Deadline(ORPHANED)
-        while not self._stopping.wait(1) and unplugged.remaining:
+        self._unplugged = Deadline(AWAITED)
+        while not self._stopping.wait(1) and self._unplugged.remaining:
             if not all(each.is_alive for each in self._enclosures) or not all(part.is_alive() for part in parts):
                 break
             if os.fstat(sys.stdout.fileno()).st_size > MAX_OUTPUT:
                 os.ftruncate(sys.stdout.fileno(), 0)
-            unplugged = Deadline(ORPHANED) if any(link.is_plugged_in() for link in self._links) else unplugged
+            if any(link.is_plugged_in() for link in self._links):
+                self._unplugged = Deadline(ORPHANED)
         self._control_path.unlink(missing_ok=True)
         self.do_hooks("shutdown", [])
 
@@ -76,6 +80,7 @@ class Service:
         return {"key": self._key, "capture": self._link.capturing and str(self._link.capturing)}
 
     def do_begin(self, tally: dict[str, Any]) -> None:
+        self._unplugged = Deadline(AWAITED)
         self._exchange.hang_up()
         if self._mailbox:
             self._mailbox.hang_up()

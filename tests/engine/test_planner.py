@@ -9,7 +9,7 @@ from reconciler.drive import facts
 from reconciler.drive.ledger import Ledger
 from reconciler.engine import actions, healing, loop
 from reconciler.engine.acts import ACTS
-from reconciler.engine.planner import plan
+from reconciler.engine.planner import Plan, plan
 from reconciler.engine.state import Observed, Pulse
 from reconciler.errors import Transient
 from reconciler.machine import definition
@@ -323,3 +323,15 @@ def test_a_passing_break_is_retried_but_not_for_ever(studio, monkeypatch):
     monkeypatch.setitem(ACTS, actions.BuildGolden, fail)
     outcome = loop.converge(studio.session.site("work"), studio.want(studio.manifest(base="bare-pc")))
     assert (len(tries), outcome.error.exit_code) == (3, 3)
+
+
+def test_an_action_that_a_passing_break_has_undone_is_taken_again(studio, monkeypatch):
+    plans = iter([(actions.StartGateway(reason=""),), (actions.Boot(reason=""),), (actions.StartGateway(reason=""),)])
+
+    def fail(*_):
+        raise Transient("gone")
+
+    monkeypatch.setattr(loop, "plan", lambda *_: Plan(next(plans, ())))
+    monkeypatch.setitem(ACTS, actions.StartGateway, lambda *_: None)
+    monkeypatch.setitem(ACTS, actions.Boot, fail)
+    assert loop.converge(studio.session.site("work"), studio.want(studio.manifest(base="bare-pc"))).error is None

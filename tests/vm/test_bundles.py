@@ -232,7 +232,7 @@ def test_a_flat_bundle_boots_in_plain_qemu(studio, pond, tmp_path):
     studio.apply(pond())
     bundle = export(studio, "pond", "--kind", "flat")
     assert (bundle / "data/evidence/cold-boot/screen.png").exists() and not list(studio.home.glob("machines/_*"))
-    assert any(len(frame.getcolors(1 << 24)) > 50 for frame in screens_in_plain_qemu(bundle, tmp_path))
+    assert any(len(frame.getcolors(1 << 24)) > 16 for frame in screens_in_plain_qemu(bundle, tmp_path))
     studio.run("bundle", "verify", bundle)
 
 

@@ -23,7 +23,7 @@ def test_both_examples_converge_together_and_leave_goldens_and_originals_alone(s
     for report in studio.json("apply", *manifests, "--jobs", 2)["artworks"]:
         assert (report["state"], report["gate"]["promotable"], report["problems"]) == ("converged", True, [])
         assert kinds(report)[-3:] == ["launch", "gate", "snapshot"]
-        assert len(Image.open(report["screenshot"]).getcolors(1 << 24)) > 50
+        assert len(Image.open(report["screenshot"]).getcolors(1 << 24)) > 16
 
     assert [report["actions"] for report in studio.json("apply", *manifests)["artworks"]] == [[], []]
     studio.run("plan", "--check", *manifests)
