@@ -34,6 +34,7 @@ def test_init_then_apply_on_a_zip_leaves_only_the_sign_off(studio, linux_golden,
     assert studio.json("bundle", "export", name)["is_new"]
 
 
+@pytest.mark.full
 def test_the_base_and_the_entry_come_from_a_verdict_that_is_redone_only_with_the_source(studio, linux_golden):
     def pack(host):
         with zipfile.ZipFile(studio.folder / "work.zip", "w") as archive:

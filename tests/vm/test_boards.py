@@ -50,11 +50,12 @@ def test_each_entrys_machine_starts_as_far_as_its_firmware(studio, id):
     assert have.machine.defined == have.overlays[0].definition and have.machine.live.runs_as(have.machine.defined)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("id", "prompt", "typed", "answer"),
     [
         ("macos-9", "OpenBIOS", "nonsense", "undefined word"),
-        pytest.param("windows-11", "Mapping table", "\nnonsense", "is not recognized", marks=pytest.mark.full),
+        ("windows-11", "Mapping table", "\nnonsense", "is not recognized"),
     ],
 )
 def test_screen_keys_and_snapshots_work_where_libvirt_cannot_snapshot(studio, id, prompt, typed, answer):

@@ -48,7 +48,8 @@ def edited(bundle, change):
     return bundle
 
 
-@pytest.mark.parametrize("kind", ["thin", pytest.param("fat", marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("kind", ["thin", "fat"])
 def test_the_net_artwork_resumes_elsewhere_with_its_workspace_gone(studio, gallery, linux_golden, kind):
     shutil.copytree(ROOT / "examples", studio.folder / "examples")
     manifest = YAML(typ="safe").load(ROOT / "manifests/weather-choir.yaml") | {"name": "bench"}
@@ -146,6 +147,7 @@ def test_an_imported_work_is_kept_running_and_boots_cold_where_its_snapshot_will
     assert "was built here" in studio.apply(over, expect=1)["problems"][0]
 
 
+@pytest.mark.full
 def test_a_bundle_that_is_not_whole_or_reaches_outside_is_refused_by_name(studio, pond, gallery):
     studio.write("notes/inside.txt", "x")
     (studio.folder / "notes/near").symlink_to("inside.txt"), (studio.folder / "notes/far").symlink_to("/etc/passwd")

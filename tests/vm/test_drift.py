@@ -43,6 +43,7 @@ def mends(studio, manifest, expected):
     return planned
 
 
+@pytest.mark.full
 def test_drift_of_a_linux_guest(studio, bench, virsh):
     manifest = bench()
     studio.apply(manifest)

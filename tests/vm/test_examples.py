@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 
+import pytest
 from PIL import Image
 
 from reconciler.fixity import sha256
@@ -15,6 +16,7 @@ def identity(path):
     return sha256(path), info.st_mode, info.st_uid, info.st_gid, info.st_mtime_ns
 
 
+@pytest.mark.full
 def test_both_examples_converge_together_and_leave_goldens_and_originals_alone(studio, linux_golden):
     manifests = [ROOT / "manifests/first-light.yaml", ROOT / "manifests/interference.yaml"]
     precious = [linux_golden, ROOT / "examples/first-light/dawn.py", ROOT / "examples/interference/interference.img"]

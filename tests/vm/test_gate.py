@@ -32,6 +32,7 @@ def test_a_work_that_crashes_at_launch_fails_at_once_with_its_own_words(studio, 
     assert "diagnose-wont-run" in diagnosis and "/opt/work/run.sh: ASCII text" in diagnosis
 
 
+@pytest.mark.full
 def test_a_work_that_never_paints_fails_and_editing_the_gate_needs_no_boot(studio, bench):
     report = studio.apply(bench(gate={"process": "sleep", "within": 2, "screen": {"painting": True}}), expect=1)
     assert reasons(report).startswith("nothing is painted")
@@ -48,6 +49,7 @@ def test_a_work_must_stay_up_for_as_long_as_the_gate_holds_and_a_surviving_child
     assert reasons(report).startswith("run.sh exited with code 1")
 
 
+@pytest.mark.full
 def test_a_work_may_end_by_design_or_have_no_gate(studio, bench):
     manifest = bench("exit 5", gate={"exit_code": 5})
     assert studio.apply(manifest)["gate"]["promotable"]
@@ -136,6 +138,7 @@ def test_a_machine_that_keeps_crashing_and_restarting_is_not_moving(studio, sect
     assert reasons(studio.apply(manifest, expect=1)).startswith("the machine restarted during the gate")
 
 
+@pytest.mark.full
 def test_a_frame_is_matched_and_its_difference_is_drawn(studio, sector):
     def apply(expect, **screen):
         gate = {"holds": 1, "within": 2 if expect else 60, "screen": screen}

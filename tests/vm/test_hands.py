@@ -26,6 +26,7 @@ def test_exec_passes_on_arguments_output_and_exit_code(studio, bench):
     assert (report["touched"], report["state"], report["actions"]) == (True, "converged", [])
 
 
+@pytest.mark.full
 def test_files_and_folders_go_in_and_come_back_with_their_dates(studio, bench):
     studio.apply(bench())
     data = random.Random(1).randbytes(1_500_000)
@@ -39,6 +40,7 @@ def test_files_and_folders_go_in_and_come_back_with_their_dates(studio, bench):
     assert "already exists" in studio.run("guest", "pull", "bench", "/etc/hostname", "back/empty", expect=2).stderr
 
 
+@pytest.mark.full
 def test_the_work_arrives_with_its_names_dates_and_links(studio, bench):
     deep = "/".join(["très long dossier"] * 10) + "/" + "é" * 100 + ".txt"
     for name in (deep, "Case", "case", "what?.txt"):
@@ -53,6 +55,7 @@ def test_the_work_arrives_with_its_names_dates_and_links(studio, bench):
     )
 
 
+@pytest.mark.full
 def test_a_file_made_by_hand_can_be_had_back_after_a_rebuild(studio, bench):
     studio.apply(bench())
     studio.shell("bench", "echo precious > /root/notes.txt")
@@ -68,7 +71,6 @@ def test_a_file_made_by_hand_can_be_had_back_after_a_rebuild(studio, bench):
     assert kinds(studio.apply(edited)) == ["revert", "gate"]
 
 
-@pytest.mark.full
 def test_hand_work_survives_a_deleted_overlay_and_a_destroy(studio, sector):
     manifest = studio.manifest(
         "echo", "bare-pc", artwork=sector("echo"), gate={"holds": 1, "screen": {"shows": "any key"}}
@@ -91,6 +93,7 @@ def test_hand_work_survives_a_deleted_overlay_and_a_destroy(studio, sector):
     assert [each["number"] for each in studio.json("rescue", "list", "echo")["rescues"]] == [2]
 
 
+@pytest.mark.full
 def test_a_state_reached_by_hand_is_kept_only_by_freeze_and_replaced_only_by_rebuild(studio, sector, virsh):
     def manifest(**fields):
         gate = {"holds": 1, "within": 4, "screen": {"shows": "Open Sesame"}}

@@ -19,6 +19,7 @@ def behind_its_back(studio, manifest, *argv):
     studio.session.site("bench").agent(studio.want(manifest).blueprint).launch(os.urandom(8).hex(), argv)
 
 
+@pytest.mark.full
 def test_a_dead_work_is_relaunched_and_one_that_does_not_last_is_reverted(studio, bench):
     manifest = bench()
     ready = studio.apply(manifest)["snapshot"]
@@ -81,6 +82,7 @@ exec sleep 1000
 """
 
 
+@pytest.mark.full
 def test_visitor_data_outlives_reverts_and_edits(studio, bench):
     def manifest(**fields):
         return bench(COUNTER.format("a"), artwork={"keep": "/var/lib/a"}, **fields)

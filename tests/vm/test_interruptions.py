@@ -85,6 +85,7 @@ def test_an_edit_of_a_touched_machine_can_be_killed(studio, pond, kill, kinds):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small file system needs root")
+@pytest.mark.full
 def test_a_full_disk_gives_a_clear_error_and_loses_nothing(studio, sector, tmp_path):
     """The home is a small file system in a mount namespace of the test's own."""
     small = Studio(studio.folder, tmp_path / "small")

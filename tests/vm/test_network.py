@@ -82,6 +82,7 @@ def test_the_net_artwork_fails_with_its_three_causes_and_converges_with_their_te
     assert studio.json("net", "log", "bench", "--misses", "--all")["calls"] != []
 
 
+@pytest.mark.full
 def test_any_name_address_and_port_is_taken_and_what_has_no_route_is_refused(studio, bench, shim):
     studio.write("site/index.html", "archived")
     techniques = [

@@ -44,6 +44,7 @@ def test_gc_frees_checkpoints_and_leaves_the_work_converged(studio, pond):
     assert studio.apply(manifest)["actions"] == []
 
 
+@pytest.mark.full
 def test_a_failed_step_is_reported_and_rolled_back(studio, bench):
     failing = {"run": ["sh", "-c", "echo first; echo no such luck >&2; exit 4"]}
     report = studio.apply(bench(techniques=[steps(append("once"), failing)]), expect=1)
@@ -159,7 +160,8 @@ def test_steps_work_with_no_agent_and_media_are_never_written_to(studio, sector)
     assert [second.read_bytes(), next(studio.home.glob("drives/pc/artwork/*/second.img")).read_bytes()] == [before] * 2
 
 
-@pytest.mark.parametrize("reboots", [False, pytest.param(True, marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("reboots", [False, True])
 def test_autoheal_restarts_the_work_and_the_engine_adopts_it(studio, bench, reboots):
     autoheal = [{"use": "build-guest-autoheal", "with": {"restart_after": "1s"}}]
     manifest = bench(techniques=autoheal)
@@ -188,6 +190,7 @@ def test_autoheal_does_not_get_a_crashing_work_through_the_gate(studio, bench):
     assert report["gate"]["reasons"][0].startswith("run.sh ")
 
 
+@pytest.mark.full
 def test_a_live_clock_is_put_right_after_a_revert(studio, bench, virsh):
     manifest = bench()
     studio.apply(manifest)

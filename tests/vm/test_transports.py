@@ -43,6 +43,7 @@ def test_a_wedged_channel_is_no_dead_guest_and_calls_fail_over_and_back(studio, 
     assert answering(studio, "bench") == ["virtio-serial", "tcp"]
 
 
+@pytest.mark.full
 def test_the_agent_listens_only_on_the_control_card(studio, bench):
     studio.apply(bench())
     listening = [line.split()[3] for line in studio.shell("bench", "busybox netstat -ltn").splitlines()[2:]]

@@ -68,6 +68,7 @@ def test_a_bad_edit_never_leaves_the_work_off_show(studio, pond, virsh):
     assert studio.report("status", "pond")["snapshot"] == good
 
 
+@pytest.mark.full
 def test_it_outlives_libvirt_and_itself_and_keeps_off_a_suspended_work(studio, pond, virsh):
     studio.apply(manifest := pond())
     with watching(studio, "--interval", "1h") as watcher:
@@ -111,6 +112,7 @@ def test_a_machine_is_pruned_only_on_request_and_only_when_its_manifest_is_surel
     assert studio.json("history", "gone")["history"][-1]["what"] == "destroy"
 
 
+@pytest.mark.full
 def test_a_protected_work_is_healed_and_never_rebuilt(studio, pond, virsh):
     good = studio.apply(pond(protect=True))["snapshot"]
     assert "protected" in studio.apply(pond(protect=True), "--rebuild", expect=1)["problems"][0]
