@@ -38,7 +38,7 @@ def pack_machine(packer: Packer, record: Record, folder: MachineFolder, number: 
     name, is_flat = record.snapshot.name, record.kind == "flat"
     for disc in sorted(record.disc_names | (set() if is_flat else {SYSTEM_DISK})):
         source = folder.disc(number, disc)
-        if disc.endswith(".iso"):
+        if disc.endswith(".iso") and f"{places.MACHINE}/{disc}" not in packer.packed:  # else the two may be one file
             copy_known(packer, f"{places.MACHINE}/{disc}", source, disc.split(".")[1])
         elif disc.endswith(".qcow2"):
             original = None if disc == SYSTEM_DISK else record.original_of(disc)
