@@ -59,6 +59,7 @@ def burn(cd: Cd, drive: Drive, target: Path) -> None:
     iso.new(interchange_level=4 if deep else 3, joliet=3, rock_ridge="1.09", vol_ident=VOLUME)
     label = "\r\n".join(label_lines(cd, {"Windows": joliet, "DOS": short})).encode()
     iso.add_fp(io.BytesIO(label), len(label), f"/{LABEL_FILE};1", LABEL_FILE, f"/{LABEL_FILE}", MODES["file"])
+    dates: dict[tuple[str, str], float] = {}
     for member, place in cd.members.items():
         name, iso_path, joliet_path = (
             member.path.rpartition("/")[2],
@@ -77,9 +78,11 @@ def burn(cd: Cd, drive: Drive, target: Path) -> None:
         except pycdlib.pycdlibexception.PyCdlibException as error:
             raise HostError(f"{member.path} cannot go on the CD ({error}); pack it into an archive") from None
         if place:
-            date = (drive.path / place).lstat().st_mtime
-            _set_date(iso.get_record(iso_path=iso_path), date)
-            _set_date(iso.get_record(joliet_path=joliet_path), date)
+            dates[iso_path, joliet_path] = (drive.path / place).lstat().st_mtime
+    # Only now, since looking up a record lays out the whole disc again if anything has been added.
+    for (iso_path, joliet_path), date in dates.items():
+        _set_date(iso.get_record(iso_path=iso_path), date)
+        _set_date(iso.get_record(joliet_path=joliet_path), date)
     iso.write(str(target))
     iso.close()
 

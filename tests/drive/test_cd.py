@@ -130,3 +130,13 @@ def test_a_hybrid_cd_keeps_forks_types_names_and_dates(studio, tmp_path):
 def test_junk_never_becomes_a_fork(studio, tmp_path):
     with pytest.raises(InvalidInput, match="_a: is named as a resource fork, but is not"):
         burn_hybrid(studio, tmp_path, {"a": b"", "._a": b"junk"})
+
+
+def test_the_disc_is_laid_out_once_however_many_files_it_has(studio, tmp_path, monkeypatch):
+    """Laying it out for each file would take hours for a work of 20,000."""
+    for number in range(30):
+        studio.write(f"art/{number % 3}/{number}", "x")
+    layouts, lay_out = [], pycdlib.PyCdlib._reshuffle_extents
+    monkeypatch.setattr(pycdlib.PyCdlib, "_reshuffle_extents", lambda iso: layouts.append(lay_out(iso)))
+    cd.burn(cd.Cd((("artwork", hold(studio)),)), Drive(studio.home), tmp_path / "cd.iso")
+    assert len(layouts) == 1
