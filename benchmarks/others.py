@@ -38,12 +38,14 @@ def kcli(folder: Path, uri: str, golden: Path) -> Iterator[Command]:
     files.write_text(folder / ".kcli" / "config.yml", json.dumps({"default": {"client": "ours"}, "ours": client}))
     machine = {"image": "golden.qcow2", "memory": 512, "numcpus": 1, "disks": [16], "nets": [], "cpumodel": "qemu64"}
     files.write_text(folder / "plan.yml", json.dumps({name: machine}))
-    command: Command = ["env", f"HOME={folder}", PROGRAMS / "kcli"]
+    command = _peer("kcli", folder)
     with _removing(uri, name) as connection:
         xml = f"<pool type='dir'><name>{name}</name><target><path>{escape(str(pool))}</path></target></pool>"
         made = connection.storagePoolCreateXML(xml)
         try:
-            subprocess.run([*command, "create", "plan", "-f", folder / "plan.yml", name], check=True)
+            subprocess.run(
+                [*command, "create", "plan", "-f", folder / "plan.yml", name], check=True, capture_output=True
+            )
             connection.lookupByName(name)
             yield [*command, "update", "plan", "-f", folder / "plan.yml", name]
         finally:
@@ -67,10 +69,15 @@ def ansible(folder: Path, uri: str, golden: Path) -> Iterator[Command]:
     }
     play["tasks"] = [{"community.libvirt.virt": {"uri": uri, **task}} for task in tasks]
     files.write_text(folder / "play.yml", json.dumps([play]))
-    command: Command = ["env", f"HOME={folder}", "LC_ALL=C.UTF-8", PROGRAMS / "ansible-playbook", folder / "play.yml"]
+    command = [*_peer("ansible-playbook", folder), folder / "play.yml"]
     with _removing(uri, name):
         subprocess.run(command, check=True, stdin=subprocess.DEVNULL, capture_output=True)
         yield command
+
+
+def _peer(program: str, home: Path) -> Command:
+    """It may keep its byte code, as reconcile does."""
+    return ["env", "-u", "PYTHONDONTWRITEBYTECODE", f"HOME={home}", "LC_ALL=C.UTF-8", PROGRAMS / program]
 
 
 @contextmanager

@@ -1,16 +1,14 @@
 """reconcile beside kcli, ansible and plain QEMU, on one golden; and how a converged apply scales."""
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
 from benchmarks import others
 from benchmarks.rig import EXAMPLES, Rig, median_seconds, rig, row
-from benchmarks.watching import still_sector
 from reconciler import files, fixity
 from reconciler.deadline import Deadline, pause
 from reconciler.guest.agent import Agent
@@ -20,8 +18,7 @@ from reconciler.machine import daemon, plain
 from reconciler.machine.booted import Booted
 from reconciler.workbench.session import Session
 
-ARTWORKS, FILES, BYTES = 20, 20_000, 10**9
-IDLE = {"entry": {"path": "/bin/sleep", "args": ["1d"]}}
+BOOTS, ARTWORKS, FILES, BYTES = 3, 20, 20_000, 10**9
 
 
 def converged_seconds(bench: Rig, *paths: Path) -> tuple[float, float]:
@@ -54,33 +51,24 @@ def _has_kvm(bench: Rig) -> bool:
     return b"run with KVM" in subprocess.run(bench.command("doctor"), capture_output=True).stdout
 
 
-def seconds_to_a_live_agent(bench: Rig, manifest: Path, action: str) -> float:
-    began, reached = time.monotonic(), 0.0
-    command = bench.command("--log-json", "apply", manifest)
-    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
-        for event in map(json.loads, process.stderr or ()):
-            if (event["event"], event.get("kind")) == ("finished", action):
-                reached = time.monotonic() - began
-    if process.returncode or not reached:
-        raise SystemExit(f"{manifest} did not converge by a {action}")
-    return reached
+def starting(bench: Rig, golden: Path) -> None:
+    """The three take turns, since one boot can differ from the next by a quarter."""
+    limits, firsts, furthers = list[float](), list[float](), list[float]()
+    for turn in range(BOOTS):
+        first, further = (idle_work(bench, f"benchmark-{name}-{turn}") for name in ("first", "further"))
+        for booted in list(Booted.all_in(Home.locate())):
+            files.remove(booted.path)
+        limits.append(boot_in_plain_qemu(bench, first, golden))
+        for manifest, action, times in ((first, "boot", firsts), (further, "warm-clone", furthers)):
+            times.append(bench.seconds_until(manifest, "finished", action))
+            bench.destroy(manifest.stem)
+    for title, times in (("Plain QEMU", limits), ("First apply", firsts), ("A further artwork", furthers)):
+        row(f"{title}, to a live agent", median(times), median(limits), "plain QEMU")
 
 
-def starting(bench: Rig, golden: Path) -> Path:
-    work = {"source": str(EXAMPLES / "first-light"), **IDLE}
-    first, further = (
-        bench.manifest(f"benchmark-{name}", base="linux-desktop", artwork=work, gate={"process": "sleep", "holds": 1})
-        for name in ("first", "further")
-    )
-    for booted in list(Booted.all_in(Home.locate())):
-        files.remove(booted.path)
-    limit = boot_in_plain_qemu(bench, first, golden)
-    row("Plain QEMU, to a live agent", limit, limit, "plain QEMU")
-    row("First apply, to a live agent", seconds_to_a_live_agent(bench, first, "boot"), limit, "plain QEMU")
-    row(
-        "A further artwork, to a live agent", seconds_to_a_live_agent(bench, further, "warm-clone"), limit, "plain QEMU"
-    )
-    return first
+def idle_work(bench: Rig, name: str) -> Path:
+    artwork = {"source": str(EXAMPLES / "first-light"), "entry": {"path": "/bin/sleep", "args": ["1d"]}}
+    return bench.manifest(name, base="linux-desktop", artwork=artwork, gate={"process": "sleep", "holds": 1})
 
 
 def beside_the_peers(bench: Rig, manifest: Path, golden: Path) -> None:
@@ -96,31 +84,30 @@ def beside_the_peers(bench: Rig, manifest: Path, golden: Path) -> None:
         row(title, seconds, times["kcli update plan"], "kcli")
 
 
-def scaling(bench: Rig) -> None:
-    manifests = [bench.manifest(f"benchmark-{number}", **still_sector(bench)) for number in range(ARTWORKS)]
+def large_work(bench: Rig) -> Path:
     for number in range(FILES):
         path = bench.folder / "large" / f"{number % 200}" / f"{number}.dat"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(os.urandom(BYTES // FILES))
-    fields = still_sector(bench)
+    fields = bench.still_work()
     fields["artwork"]["source"] = "large"
-    one, large = (
-        converged_seconds(bench, manifests[0]),
-        converged_seconds(bench, bench.manifest("benchmark-large", **fields)),
-    )
-    for title, times in (
-        (f"{FILES:,} files and 1 GB", large),
-        (f"{ARTWORKS} artworks", converged_seconds(bench, *manifests)),
-    ):
-        row(f"Converged apply, {title}", times[0], one[0], "one small work")
-        row("  with no receipt", times[1], one[1], "one small work with none")
+    return bench.manifest("benchmark-large", **fields)
+
+
+def scaling(bench: Rig) -> None:
+    small = [bench.manifest(f"benchmark-{number}", **bench.still_work()) for number in range(ARTWORKS)]
+    one = converged_seconds(bench, small[0])
+    for title, paths in ((f"{FILES:,} files and 1 GB", [large_work(bench)]), (f"{ARTWORKS} artworks", small)):
+        quick, whole = converged_seconds(bench, *paths)
+        row(f"Converged apply, {title}", quick, one[0], "one small work")
+        row("  with no receipt", whole, one[1], "one small work with none")
 
 
 def main() -> None:
     others.install()
     with rig() as bench:
-        built = subprocess.check_output(bench.command("golden", "build", "linux-desktop"), text=True)
-        beside_the_peers(bench, starting(bench, golden := Path(built.strip())), golden)
+        starting(bench, golden := bench.golden())
+        beside_the_peers(bench, idle_work(bench, "benchmark-peer"), golden)
     with rig() as bench:
         scaling(bench)
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -26,16 +27,31 @@ class Rig:
         path.write_text(json.dumps({"version": 1, "name": name, **fields}))
         return path
 
-    def time_to_verdict(self, manifest: Path) -> float:
-        """Seconds from the start of an apply until its gate begins to watch."""
+    def golden(self) -> Path:
+        """The image of linux-desktop, built if need be."""
+        built = subprocess.run(self.command("golden", "build", "linux-desktop"), check=True, capture_output=True)
+        return Path(built.stdout.decode().strip())
+
+    def still_work(self) -> dict[str, Any]:
+        """A boot sector that prints two words and halts, so that guests leave the processor to what is measured."""
+        code = bytes.fromhex("b80300cd1031c08ed8be1b7cac84c07406b40ecd10ebf5f4ebfd90") + b"Gallery closed\0"
+        (self.folder / "still.img").write_bytes(code.ljust(510, b"\0") + b"\x55\xaa")
+        artwork = {"media": [{"file": "still.img", "as": "floppy", "boot": True}]}
+        return {"base": "bare-pc", "artwork": artwork, "gate": {"holds": 1, "screen": {"shows": "Gallery"}}}
+
+    def destroy(self, name: str) -> None:
+        subprocess.run(self.command("destroy", name, "--yes", "--discard"), capture_output=True)
+
+    def seconds_until(self, manifest: Path, moment: Literal["started", "finished"], action: str) -> float:
+        """From the start of an apply, which must go on to converge."""
         began, reached = time.monotonic(), 0.0
         command = self.command("--log-json", "apply", manifest)
         with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
             for event in map(json.loads, process.stderr or ()):
-                if (event["event"], event.get("kind")) == ("started", "gate"):
+                if (event["event"], event.get("kind")) == (moment, action):
                     reached = time.monotonic() - began
         if process.returncode or not reached:
-            raise SystemExit(f"{manifest} did not reach a passing gate")
+            raise SystemExit(f"{manifest} did not converge by way of a {action}")
         return reached
 
 
@@ -47,7 +63,7 @@ def rig() -> Iterator[Rig]:
             yield made
         finally:
             for drive in made.folder.glob("drives/*"):
-                subprocess.run(made.command("destroy", drive.name, "--yes", "--discard"), capture_output=True)
+                made.destroy(drive.name)
 
 
 def median_seconds(command: list[str | Path], runs: int = 11) -> float:

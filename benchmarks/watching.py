@@ -70,7 +70,7 @@ def seconds_until_it_moves(site: Site) -> float:
 
 def healing() -> None:
     with rig() as bench:
-        median_seconds(bench.command("golden", "build", "linux-desktop"), runs=1)
+        bench.golden()
         artwork = {"source": str(EXAMPLES / "first-light"), "entry": "dawn.py"}
         bench.manifest(
             "benchmark-heal",
@@ -104,18 +104,10 @@ def footprint(pid: int, bench: Rig, site: Site) -> str:
     return f"memory {int(memory) / 1000:.0f} MB, {descriptors} descriptors, {stored}"
 
 
-def still_sector(bench: Rig) -> dict[str, Any]:
-    """It prints a word and halts, so that the guests leave the processor to what is measured."""
-    code = bytes.fromhex("b80300cd1031c08ed8be1b7cac84c07406b40ecd10ebf5f4ebfd90") + b"Gallery closed\0"
-    (bench.folder / "still.img").write_bytes(code.ljust(510, b"\0") + b"\x55\xaa")
-    medium = {"file": "still.img", "as": "floppy", "boot": True}
-    return {"base": "bare-pc", "artwork": {"media": [medium]}, "gate": {"holds": 1, "screen": {"shows": "Gallery"}}}
-
-
 def idling() -> None:
     with rig() as bench:
         for number in range(GUESTS):
-            bench.manifest(f"benchmark-idle-{number}", **still_sector(bench))
+            bench.manifest(f"benchmark-idle-{number}", **bench.still_work())
         median_seconds(bench.command("apply", bench.folder), runs=1)
         site = site_of(bench, "benchmark-idle-0")
         with watcher(bench, "--gate-every", "1h") as (pid, events):
