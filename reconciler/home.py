@@ -36,7 +36,7 @@ class Home:
         uri = libvirt_uri or os.environ.get("RECONCILE_LIBVIRT_URI") or None
         return cls(root, drives, uri, checkpoints, rescues, warm == "on")
 
-    @property
+    @cached_property
     def id(self) -> str:
         """Tells this home's machines from another's where both use one daemon."""
         return hashlib.sha256(os.fsencode(self.path)).hexdigest()[:8]

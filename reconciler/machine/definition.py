@@ -4,6 +4,7 @@ import calendar
 import re
 import uuid
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
@@ -176,6 +177,12 @@ def _clock(plan: Blueprint) -> Element:
     # Tracking the guest makes a revert put the hardware clock back too.
     start = calendar.timegm(plan.start_date.timetuple())
     return element("clock", element("timer", name="rtc", track="guest"), offset="absolute", start=start)
+
+
+@lru_cache(maxsize=1024)
+def expected(folder: MachineFolder, build: Build) -> Definition:
+    """A watcher asks again at every look."""
+    return read(domain(folder, build, build.discs))
 
 
 def read(node: Element) -> Definition:

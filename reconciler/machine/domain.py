@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 
 import libvirt
@@ -21,19 +22,35 @@ class Unloadable(HostError):
     """QEMU will not resume a snapshot, as after some upgrades or a move to another processor."""
 
 
+class _Said(NamedTuple):
+    """libvirt's own words for a domain."""
+
+    power: Power
+    state: tuple[int, ...]
+    now: str
+    defined: str | None
+
+
 class Domain:
     def __init__(self, hypervisor: Hypervisor, name: str) -> None:
         self.hypervisor = hypervisor
         self.folder = MachineFolder(hypervisor.home, name)
         self.name = self.folder.domain_name
+        self._last_seen: tuple[_Said, Seen] | None = None
 
     def see(self) -> Seen | None:
         with asking(f"look at {self.name}"):
             if (handle := self._find()) is None:
                 return None
-            power, state = _power(handle), tuple(handle.state())
-            now = fromstring(handle.XMLDesc())
-            defined = fromstring(handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE)) if handle.isPersistent() else None
+            defined = handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE) if handle.isPersistent() else None
+            said = _Said(_power(handle), tuple(handle.state()), handle.XMLDesc(), defined)
+        last = self._last_seen
+        if last is None or last[0] != said:  # a watcher mostly hears the same again
+            last = self._last_seen = said, self._interpret(said)
+        return last[1]
+
+    def _interpret(self, said: _Said) -> Seen:
+        power, state, now = said.power, said.state, fromstring(said.now)
         discs = definition.discs_in(now)
         system = next((path.parent for path in discs.values() if path.name == SYSTEM_DISK), None)
         in_folder = system is not None and system.parent == self.folder.path and system.name.isdecimal()
@@ -43,7 +60,7 @@ class Domain:
             shut_itself_down=state == (libvirt.VIR_DOMAIN_SHUTOFF, libvirt.VIR_DOMAIN_SHUTOFF_SHUTDOWN),
             ours=mark is not None,
             power=power,
-            defined=None if defined is None else definition.read(defined),
+            defined=None if said.defined is None else definition.read(fromstring(said.defined)),
             live=definition.read(now) if power in ("running", "paused") else None,
             build=int(system.name) if system and in_folder else None,
             stamp=mark.get("stamp") if mark is not None else None,
@@ -262,6 +279,6 @@ def _held(disk: Path) -> dict[str, int]:
 
 
 def _power(handle: libvirt.virDomain) -> Power:
-    if not handle.isActive():
-        return "saved" if handle.hasManagedSaveImage() else "off"
-    return "running" if handle.state()[0] == libvirt.VIR_DOMAIN_RUNNING else "paused"
+    if handle.state()[0] == libvirt.VIR_DOMAIN_RUNNING:
+        return "running"
+    return "paused" if handle.isActive() else "saved" if handle.hasManagedSaveImage() else "off"

@@ -10,6 +10,7 @@ import hashlib
 import os
 import stat
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from reconciler.errors import HostError
@@ -45,7 +46,7 @@ class MachineFolder:
     home: Home
     name: str
 
-    @property
+    @cached_property
     def path(self) -> Path:
         return self.home.machines / self.name
 
@@ -60,12 +61,12 @@ class MachineFolder:
     @property
     def witness(self) -> Path:
         """Made by QEMU whenever someone other than reconcile starts the domain."""
-        return self.lane(0).with_suffix(".started")
+        return self.beside_the_lanes("started")
 
     @property
     def cable(self) -> tuple[Path, Path]:
         """The sockets at the two ends of the network cable: the card's, and the gateway's."""
-        return self.lane(0).with_suffix(".card"), self.lane(0).with_suffix(".plug")
+        return self.beside_the_lanes("card"), self.beside_the_lanes("plug")
 
     @property
     def tether(self) -> tuple[Path, Path]:
@@ -84,7 +85,7 @@ class MachineFolder:
 
     def beside_the_lanes(self, what: str) -> Path:
         """A further socket or small file of the running machine's."""
-        return self.lane(0).with_suffix(f".{what}")
+        return Path(f"{self._lanes}.{what}")
 
     def build(self, number: int) -> Path:
         return self.path / f"{number:04}"
@@ -98,4 +99,8 @@ class MachineFolder:
 
     def lane(self, index: int) -> Path:
         """The socket of one of the agent's serial channels."""
-        return short_path(self.home) / "lanes" / f"{hashlib.sha256(self.name.encode()).hexdigest()[:16]}.{index}"
+        return self.beside_the_lanes(str(index))
+
+    @cached_property
+    def _lanes(self) -> Path:
+        return short_path(self.home) / "lanes" / hashlib.sha256(self.name.encode()).hexdigest()[:16]

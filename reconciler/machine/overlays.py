@@ -145,7 +145,7 @@ def _inspect(folder: MachineFolder, build: Build, shared: set[str]) -> Overlay |
     others = sorted({*lists[SYSTEM_DISK], *(each.name for each in recorded)} - usable.keys())
     return Overlay(
         build,
-        definition.read(definition.domain(folder, build, build.discs)),
+        definition.expected(folder, build),
         tuple(usable.values()),
         debris=tuple(filter(Snapshot.is_ours, others)),
         has_foreign_snapshots=not all(map(Snapshot.is_ours, others)),

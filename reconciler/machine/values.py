@@ -4,6 +4,7 @@ import re
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from reconciler import fixity
@@ -94,7 +95,13 @@ class Blueprint(Value):
 
     @property
     def key(self) -> str:
-        return fixity.key(self.model_dump(mode="json", exclude_defaults=True))
+        return _key_of(self)
+
+
+@lru_cache(maxsize=1024)
+def _key_of(blueprint: Blueprint) -> str:
+    """One plan asks for it many times. It is not kept on the model, whose edited copies would inherit it."""
+    return fixity.key(blueprint.model_dump(mode="json", exclude_defaults=True))
 
 
 class Build(Value):
@@ -106,6 +113,9 @@ class Build(Value):
     accelerator: Accelerator
     chipset: str
     discs: Discs
+
+    def __hash__(self) -> int:
+        return hash((self.number, self.blueprint))
 
 
 class Snapshot(Value):

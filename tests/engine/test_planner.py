@@ -39,7 +39,7 @@ class World:
         self.want = want
         discs = {DATA_LINK: f"{want.cd.key}.0.iso"}
         build = Build(number=1, blueprint=want.blueprint, accelerator="emulation", chipset="pc", discs={})
-        shape = definition.read(definition.domain(studio.session.site("work").folder, build, {}))
+        shape = definition.expected(studio.session.site("work").folder, build)
         snapshots = [
             Snapshot(name=f"c{n}", role="checkpoint", key=k, discs=discs, size=100) for n, k in enumerate(want.chain)
         ]
