@@ -76,6 +76,8 @@ class Ready(Value):
     """What the run had called by then."""
     evidence: int | None = None
     """That of the first pass against those expectations."""
+    stands_for: str | None = None
+    """The snapshot that it replaced, if it was rebuilt only as a cure."""
 
     def holds(self, run: Run | None) -> bool:
         """Whether this is the run that it was frozen with, or one that stands for it."""

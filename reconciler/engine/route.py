@@ -103,11 +103,15 @@ def is_signed_off(want: Desired, ledger: Ledger) -> bool:
 
 
 def promoted_as(want: Desired, have: Observed) -> str | None:
-    """The name of the drive's bundle of the ready snapshot, with today's expectations."""
+    """The name of the drive's bundle of the ready snapshot, with today's expectations.
+
+    A cure calls for no new one, or a work that is rebuilt every hour would fill the disk with them.
+    """
     ready, made, asked = ready_snapshot(want, have), have.ledger.promoted, want.spec.manifest.promote
     if not (ready and made and made.folder in have.bundles and (not asked or asked.kind == made.bundle)):
         return None
-    return made.folder if (made.snapshot, made.expectations) == (ready.name, want.expectations) else None
+    is_current = made.snapshot in (ready.name, ready.stands_for) and made.expectations == want.expectations
+    return made.folder if is_current else None
 
 
 def has_failed(want: Desired, verdict: Verdict | None) -> bool:

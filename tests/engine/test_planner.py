@@ -94,6 +94,13 @@ class World:
     def promoted(self, **gate):
         return self.written(promote=Promotion(), gate=self.want.gate.model_copy(update=gate))
 
+    def exported(self, snapshot):
+        made = facts.Promoted(bundle="thin", snapshot=snapshot, expectations=self.want.expectations, folder="b")
+        return self.record(made).seen(bundles=frozenset("b"))
+
+    def cured_from(self, snapshot):
+        return self.record(facts.Frozen(ready=self.ready.model_copy(update={"stands_for": snapshot})))
+
     def written(self, **fields):
         manifest = self.want.spec.manifest.model_copy(update=fields)
         return self.wants(spec=replace(self.want.spec, manifest=manifest))
@@ -207,6 +214,8 @@ TABLE = {
         "cold-boot, gate",
     ),
     "promoted": (lambda w: w.promoted(), "bundle"),
+    "exported, then rebuilt": (lambda w: w.promoted().exported("ready-0-0"), "bundle"),
+    "exported, then rebuilt as a cure": (lambda w: w.promoted().exported("ready-0-0").cured_from("ready-0-0"), ""),
     "promoted, and not signed off": (lambda w: w.promoted(signoff="required"), ""),
     "the first on its golden": (
         lambda w: w.wants(warm=True).seen(overlays=()),

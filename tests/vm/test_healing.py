@@ -59,7 +59,7 @@ def test_a_frozen_screen_an_error_dialog_and_a_silent_agent_are_noticed(studio, 
 @pytest.mark.full
 def test_a_work_that_keeps_failing_gets_every_cure_and_is_then_failed(studio, sector):
     gate = {"within": 2, "holds": 1, "screen": {"shows": "any key", "never_shows": "ruined"}}
-    studio.apply(studio.manifest("echo", "bare-pc", artwork=sector("echo"), gate=gate))
+    studio.apply(studio.manifest("echo", "bare-pc", artwork=sector("echo"), gate=gate, promote="thin"))
     console = studio.session.site("echo").console(None)
     with watching(studio, "--gate-every", "1", "--max-backoff", "2") as watcher:
         cures = []
@@ -73,6 +73,7 @@ def test_a_work_that_keeps_failing_gets_every_cure_and_is_then_failed(studio, se
         console.press(keyboard.spell("ruined"))
         watcher.state('echo: failed: .*"ruined".*4 attempts')
         assert watcher.state("echo: converged") == ["cold-boot", "gate"]
+    assert len(list(studio.home.glob("drives/echo/exhibition/*"))) == 1
 
 
 COUNTER = """

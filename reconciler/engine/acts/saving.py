@@ -47,6 +47,7 @@ def take_ready(
     site.domain.take_snapshot(have.build, Snapshot(name=name, role="ready", key=key, discs=have.machine.discs))
     exhibits.store(site, want, name)
     files.write_text(site.drive.visitors(name), _visitors(site, want, have).model_dump_json())
+    is_cure = site.unattended and have.ledger.settled == want.revision
     ready = facts.Ready(
         name=name,
         build=have.build.number,
@@ -55,6 +56,7 @@ def take_ready(
         rescue=rescue or (earlier.rescue if earlier and earlier.holds(run) else None),
         evidence=have.ledger.verdict.number if have.ledger.verdict else None,
         tally=site.gateway.tally() if want.gateway else Tally(),
+        stands_for=(earlier.stands_for or earlier.name) if earlier and is_cure else None,
     )
     what = f"snapshot {name}" + (", finished by hand" if ready.by_hand else "")
     signed = [facts.Approved(snapshot=name, expectations=want.expectations, by=by) for by in [run.signed_off_by] if by]
