@@ -8,15 +8,17 @@ import json
 import os
 import sqlite3
 import threading
+import weakref
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reconciler import events, files, fixity
 from reconciler.errors import HostError, InvalidInput
 from reconciler.network.archive import formats
+from reconciler.network.archive.cache import in_use
 from reconciler.network.archive.captures import Capture, Payload, Place, Reference
 from reconciler.network.archive.scanning import Scan
 from reconciler.network.archive.urls import Url
@@ -60,8 +62,11 @@ class Index:
         self._folder = cache.absolute() / fixity.key(FORMAT, str(self._source))[:32]
         self._root = self._source if source.is_dir() else self._source.parent
         self._lock = threading.Lock()
+        held = ExitStack()
+        weakref.finalize(self, held.close)
+        held.enter_context(in_use(self._folder))
         with self._writing():
-            self._database = self._open()
+            self._database = held.enter_context(closing(self._open()))
         self.update()
         for name, damage in self._query("SELECT name, damage FROM files WHERE damage NOT NULL"):
             events.emit("warning", str(self._path(name)), f"{damage}; only the records that can be read are served")

@@ -9,7 +9,7 @@ import pytest
 
 from reconciler import events
 from reconciler.errors import InvalidInput
-from reconciler.network.archive import index, scanning
+from reconciler.network.archive import cache, index, scanning
 from reconciler.network.archive.formats import problem_with
 from tests.network.archive.making import URL, get, head, page, wacz
 
@@ -148,6 +148,17 @@ def test_a_spoilt_index_is_made_again(shelf):
         each.unlink()
         each.write_bytes(b"rubbish" * 1000)
     assert get(shelf.open(path)).body == b"body"
+
+
+def test_trimming_the_cache_removes_only_the_indexes_that_are_not_in_use(shelf):
+    served, idle = (shelf.write(name, PACKINGS["gzipped whole"]) for name in ("served.warc.gz", "idle.warc.gz"))
+    assert cache.trim(shelf.folder / "cache") == []
+    shelf.open(idle)
+    [idle_index] = (shelf.folder / "cache").glob("*/")
+    running = shelf.open(served)
+    assert cache.trim(shelf.folder / "cache") == [idle_index]
+    assert len(list((shelf.folder / "cache").glob("*/"))) == 1
+    assert get(running, f"{URL}3").body == get(shelf.open(idle), f"{URL}3").body == BODIES[3]
 
 
 def test_a_folder_of_archives_is_a_collection(shelf):
