@@ -22,6 +22,7 @@ from reconciler.network.control import Gateway
 from reconciler.network.enclosure import Enclosure
 from reconciler.network.exchange import Exchange
 from reconciler.network.link import Link
+from reconciler.network.listening import listening_at, serve_callers
 from reconciler.network.mailbox import Mailbox
 from reconciler.network.names import Names
 from reconciler.network.router import Router
@@ -29,6 +30,8 @@ from reconciler.network.tether import Tether
 from reconciler.plugins.running import PluginFailed
 
 MAX_OUTPUT = 8 << 20
+"""Of gateway.log, which is emptied when it grows past this."""
+
 ORPHANED = 15
 """Seconds without a machine after which it ends. A revert unplugs the machine for less."""
 
@@ -36,13 +39,14 @@ AWAITED = 600
 """The same, while a machine is about to be started."""
 
 
-class Service:
+class _Server:
     """Each `do_` method is something that `control.py` can ask for."""
 
     def __init__(self, config: Config, places: Gateway) -> None:
         self._mailbox = Mailbox(places.poll) if config.mailbox else None
         self._key, self._router = config.key, Router(config, self._mailbox.answer if self._mailbox else None)
-        self._enclosures = [Enclosure(subnet) for subnet in (ARTWORKS, CONTROL)[: 1 + (config.tether == "control")]]
+        subnets = (ARTWORKS, CONTROL) if config.tether == "control" else (ARTWORKS,)
+        self._enclosures = [Enclosure(subnet) for subnet in subnets]
         self._recorder = Recorder(Traffic(config.folder))
         names, artworks = Names(config.folder / "names.txt"), self._enclosures[0]
         self._exchange = Exchange(self._router, names, self._recorder, artworks.bind)
@@ -51,7 +55,6 @@ class Service:
         card, plug = places.control_cable
         self._links = [self._link, *(Link(each, plug, card, lambda *_: True) for each in self._enclosures[1:])]
         self._tether = Tether(self._enclosures[-1], places.tcp) if config.tether else None
-        self._control = socket.socket(socket.AF_UNIX)
         self._control_path = places.control
         self._stopping, self._unplugged = threading.Event(), Deadline(AWAITED)
 
@@ -60,11 +63,10 @@ class Service:
         for plugin in self._router.plugins:
             plugin.run_hooks("startup")
         signal.signal(signal.SIGTERM, lambda *_: self._stopping.set())
-        self._control_path.unlink(missing_ok=True)
-        self._control.bind(str(self._control_path))
-        self._control.listen()
+        control = listening_at(self._control_path)
         parts = [_start(part) for link in self._links for part in (link.from_guest, link.to_guest)]
-        parts += [_start(self._take_orders), *(_start(each.serve) for each in (self._tether, self._mailbox) if each)]
+        parts += [_start(each.serve) for each in (self._tether, self._mailbox) if each]
+        parts.append(_start(lambda: serve_callers(control, self._obey)))
         self._unplugged = Deadline(AWAITED)
         while not self._stopping.wait(1) and self._unplugged.remaining:
             if not all(each.is_alive for each in self._enclosures) or not all(part.is_alive() for part in parts):
@@ -116,10 +118,6 @@ class Service:
                 failures.append(str(error))
         return {"vetoes": vetoes, "failures": failures}
 
-    def _take_orders(self) -> None:
-        while True:
-            threading.Thread(target=self._obey, args=self._control.accept()[:1], daemon=True).start()
-
     def _obey(self, connection: socket.socket) -> None:
         with connection, connection.makefile("rb") as reader, contextlib.suppress(OSError):
             order = json.loads(reader.readline())
@@ -141,7 +139,7 @@ def main() -> None:
     try:
         with files.locked(places.lock):
             places.lock.write_text(str(os.getpid()))
-            Service(Config.stored_in(places.config), places).run()
+            _Server(Config.stored_in(places.config), places).run()
             sys.stdout.flush()
             os._exit(0)  # a plugin's own threads must not keep it alive
     except (ReconcileError, OSError) as raised:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qs
 
 from reconciler.messages import Request, Response
-from reconciler.network.tether import listening_at
+from reconciler.network.listening import listening_at, serve_callers
 
 LONGEST_WAIT = 20
 
@@ -22,8 +22,7 @@ class Mailbox:
         self._era = 0
 
     def serve(self) -> None:
-        while True:
-            threading.Thread(target=self._take_calls, args=self._listener.accept()[:1], daemon=True).start()
+        serve_callers(self._listener, self._take_calls)
 
     def hang_up(self) -> None:
         """A poll from before a revert must not carry a call off."""
@@ -53,8 +52,9 @@ class Mailbox:
                     self._news.notify_all()
         with self._news:  # a call that nobody is waiting for must not run later
             for id in ids:
-                self._waiting.pop(id, None)
-                self._callers.pop(id, None)
+                if self._callers.get(id) is caller:  # and not one who has sent it again since
+                    self._waiting.pop(id, None)
+                    self._callers.pop(id, None)
 
 
 def _id_of(line: bytes) -> str:

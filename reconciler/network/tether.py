@@ -3,13 +3,14 @@
 import contextlib
 import selectors
 import socket
-import threading
 from pathlib import Path
 
 from reconciler.network.enclosure import Enclosure
+from reconciler.network.listening import listening_at, serve_callers
 
 AGENT_PORT = 9009
 DIALLING = 3
+"""Seconds that the guest has to pick up."""
 
 
 class Tether:
@@ -17,8 +18,7 @@ class Tether:
         self._enclosure, self._listener = enclosure, listening_at(place)
 
     def serve(self) -> None:
-        while True:
-            threading.Thread(target=self._put_through, args=self._listener.accept()[:1], daemon=True).start()
+        serve_callers(self._listener, self._put_through)
 
     def _put_through(self, caller: socket.socket) -> None:
         subnet = self._enclosure.subnet
@@ -34,14 +34,6 @@ class Tether:
                 selector.register(guest, selectors.EVENT_READ, (guest, caller))
                 while all(_pass_on(*key.data) for key, _ in selector.select()):
                     pass
-
-
-def listening_at(place: Path) -> socket.socket:
-    listener = socket.socket(socket.AF_UNIX)
-    place.unlink(missing_ok=True)
-    listener.bind(str(place))
-    listener.listen(64)
-    return listener
 
 
 def _pass_on(source: socket.socket, target: socket.socket) -> bool:
