@@ -57,7 +57,7 @@ class Dispatcher:
         self._trace = trace
 
     def examine(self, specimen: Specimen, share: int) -> Examined:
-        """Runtimes are matched on all that is found. Then `share` findings are kept, with every kind heard."""
+        """Runtimes are matched on all that is found. Then up to `share` findings are kept, evenly by kind."""
         reading = Reading(specimen, self._phrases)
         deque(reading.read(), maxlen=0)
         matches = self._matches(reading)

@@ -85,7 +85,7 @@ class _Autopsy:
         )
 
     def _visible(self) -> list[Examined]:
-        """What is collapsed is never read."""
+        """The members outside every collapsed subtree, each read once. Those inside are never read."""
         visible = [each for each in self._specimens if each.path not in self._claims]
         for specimen in visible:
             if specimen.path not in self._examined:
@@ -126,7 +126,7 @@ class _Autopsy:
         )
 
     def _judge_doubtful(self, anchors: set[str]) -> Iterator[Subtree]:
-        """Claims those that the model is sure of, and gives the rest, which are kept."""
+        """Collapse the doubtful folders that the model is sure are not the work, and yield the others."""
         unclaimed = (each for each in self._specimens if each.path not in self._claims)
         for folder, files in scope.doubtful(unclaimed, self._answers).items():
             if anchors.isdisjoint(each.path for each in files) and (why := self._model.why_not_work(folder, files)):

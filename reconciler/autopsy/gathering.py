@@ -1,7 +1,8 @@
 """From what each member showed to what the bundle shows: each fact once, with a fair share for every member."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from reconciler.autopsy.dispatch import Examined
 from reconciler.autopsy.extractors.registry import Signal
@@ -13,7 +14,19 @@ from reconciler.catalog.runtimes import Runtime
 MAX_FINDINGS, MAX_ENDPOINTS, MAX_EVIDENCE = 5_000, 1_000, 3
 ADDRESSES = ("url", "host")
 
-Fact = tuple[str, Layer, str]
+
+class _Fact(NamedTuple):
+    kind: str
+    layer: Layer
+    summary: str
+
+
+class _Sighting(NamedTuple):
+    path: str
+    signal: Signal
+
+
+_Facts = dict[_Fact, list[_Sighting]]
 
 
 def member(examined: Examined) -> Member:
@@ -30,40 +43,46 @@ def member(examined: Examined) -> Member:
 
 
 def findings(members: Iterable[Examined], trace: list[str]) -> tuple[Finding, ...]:
-    facts = _facts((each.path, signal) for each in members for signal in each.signals if signal.kind not in ADDRESSES)
-    in_turn = fair_share(facts, lambda fact: facts[fact][0][0], len(facts))
-    kept = fair_share(in_turn, lambda fact: fact[0], MAX_FINDINGS)
+    facts = _facts(members, addresses=False)
+    kept = _fair_choice(facts, lambda fact: fact.kind, MAX_FINDINGS)
     if dropped := len(facts) - len(kept):
         trace.append(f"findings: {dropped} past {MAX_FINDINGS:,} were dropped, evenly by kind and by member")
     return tuple(
-        Finding(kind=kind, layer=layer, summary=summary, evidence=_evidence(places), count=len(places))
-        for (kind, layer, summary), places in ((fact, facts[fact]) for fact in sorted(kept))
+        Finding(**fact._asdict(), evidence=_evidence(facts[fact]), count=len(facts[fact])) for fact in sorted(kept)
     )
 
 
 def endpoints(members: Iterable[Examined], runtimes: Iterable[Runtime], trace: list[str]) -> Iterator[Endpoint]:
-    facts = _facts((each.path, signal) for each in members for signal in each.signals if signal.kind in ADDRESSES)
-    in_turn = fair_share(facts, lambda fact: facts[fact][0][0], len(facts))
-    kept = fair_share(in_turn, lambda fact: address_of(fact[2]).host, MAX_ENDPOINTS)
+    facts = _facts(members, addresses=True)
+    kept = _fair_choice(facts, lambda fact: address_of(fact.summary).host, MAX_ENDPOINTS)
     if dropped := len(facts) - len(kept):
         trace.append(f"endpoints: {dropped} past {MAX_ENDPOINTS:,} were dropped, evenly by host and by member")
     for fact in kept:
-        host, port, transport = address_of(text := fact[2])
-        url, fragment = (text, None) if host and transport else (None, text)
+        host, port, transport = address_of(fact.summary)
+        url, fragment = (fact.summary, None) if host and transport else (None, fact.summary)
         evidence = _evidence(facts[fact])
         yield Endpoint(host=host, port=port, transport=transport, url=url, fragment=fragment, evidence=evidence)
     for runtime in runtimes:
-        for host, port, transport, purpose in ((e.host, e.port, e.transport, e.purpose) for e in runtime.endpoints):
-            evidence = (f"{runtime.name} calls it for {purpose}",)
-            yield Endpoint(host=host, port=port, transport=transport, runtime=runtime.id, evidence=evidence)
+        for own in runtime.endpoints:
+            evidence = (f"{runtime.name} calls it for {own.purpose}",)
+            yield Endpoint(host=own.host, port=own.port, transport=own.transport, runtime=runtime.id, evidence=evidence)
 
 
-def _facts(seen: Iterable[tuple[str, Signal]]) -> dict[Fact, list[tuple[str, Signal]]]:
-    facts = defaultdict[Fact, list[tuple[str, Signal]]](list)
-    for place in seen:
-        facts[place[1][:3]].append(place)
+def _facts(members: Iterable[Examined], *, addresses: bool) -> _Facts:
+    """Either the addresses or all the rest."""
+    facts: _Facts = defaultdict(list)
+    for each in members:
+        for signal in each.signals:
+            if (signal.kind in ADDRESSES) == addresses:
+                facts[_Fact(signal.kind, signal.layer, signal.summary)].append(_Sighting(each.path, signal))
     return facts
 
 
-def _evidence(places: Sequence[tuple[str, Signal]]) -> tuple[str, ...]:
-    return tuple(signal.place_in(path) for path, signal in places[:MAX_EVIDENCE])
+def _fair_choice(facts: _Facts, group: Callable[[_Fact], Hashable], cap: int) -> list[_Fact]:
+    """Evenly by group, and within a group by the first member that shows each."""
+    in_turn = fair_share(facts, lambda fact: facts[fact][0].path, len(facts))
+    return fair_share(in_turn, group, cap)
+
+
+def _evidence(sightings: Sequence[_Sighting]) -> tuple[str, ...]:
+    return tuple(signal.place_in(path) for path, signal in sightings[:MAX_EVIDENCE])

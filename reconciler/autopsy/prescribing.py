@@ -20,6 +20,7 @@ class Need:
     evidence: tuple[str, ...]
     by: Authority = "rule"
     is_carried: bool = False
+    """Whether the bundle has its own copy, so that none need be supplied."""
 
     def steps(self, base: Base | None) -> list[Provision]:
         steps = (each for each in self.runtime.environment.steps if not (each.supply and self.is_carried))
@@ -40,7 +41,7 @@ class Need:
 def needs(
     members: Iterable[Examined], subtrees: Iterable[Subtree], start: Examined | None, catalog: Catalog
 ) -> list[Need]:
-    """The entry point's come first."""
+    """Every runtime that is in evidence, with the entry point's own first."""
     own = start.runtimes if start else ()
     evidence, carried = defaultdict[str, dict[str, str]](dict, {id: {} for id in own}), set()
     for member in members:
@@ -60,7 +61,7 @@ def needs(
 
 
 def kind(starters: Sequence[Examined], by: Authority) -> Kind | None:
-    """What they agree on. A Director projector is a Windows program too, but that says less."""
+    """The kind that all agree on. A Director projector is a Windows program too, but that says less."""
     kinds = {}
     for member in starters:
         if match := next((each for each in _particular_first(member) if each.runtime.kind), None):
@@ -92,7 +93,9 @@ def helpers(used: Iterable[Need], members: Iterable[Examined], base: Base | None
     """What the runtimes ask for, and any tool that supplies a module or a library that the work loads."""
     found: dict[str, Helper] = {}
     tools = [tool for tool in catalog.tools if base and base.family in tool.os]
-    suppliers = {n.casefold(): t.id for t in reversed(tools) for n in (t.runtime.name, *t.runtime.provides)}
+    suppliers = {  # reversed, so that of several the first wins
+        name.casefold(): tool.id for tool in reversed(tools) for name in (tool.runtime.name, *tool.runtime.provides)
+    }
     for member in members:
         for name in member.said("module", "library"):
             if tool := suppliers.get(name.casefold()) or suppliers.get(name.partition(".")[0].casefold()):

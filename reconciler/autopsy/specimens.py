@@ -1,4 +1,4 @@
-"""The files to examine, each with what its AppleDouble companion says. Links are never followed."""
+"""The files to examine, each with what its AppleDouble sidecar says. Links are never followed."""
 
 import os
 from collections.abc import Iterator
@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from reconciler.autopsy.cursor import MAX_PART, Cursor, Malformed
-from reconciler.catalog.runtimes import HEAD
+from reconciler.autopsy.cursor import MAX_PART
 from reconciler.errors import InvalidInput
-
-APPLE_DOUBLE = b"\0\5\x16\7"
-RESOURCE_FORK, FINDER_INFO = 2, 9
+from reconciler.intake import appledouble
+from reconciler.intake.appledouble import sidecar_of
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Specimen:
     size: int
     mac_type: str | None = None
     mac_creator: str | None = None
-    fork_at: int = 0
+    fork_start: int = 0
     fork_size: int = 0
 
     @cached_property
@@ -37,7 +35,7 @@ class Specimen:
         return _read(self.file, at, min(size, self.size - at))
 
     def fork(self) -> bytes:
-        return _read(_companion(self.file), self.fork_at, self.fork_size)
+        return _read(sidecar_of(self.file), self.fork_start, self.fork_size)
 
 
 def legible(path: str) -> str:
@@ -58,9 +56,9 @@ def lone(file: Path, path: str, trace: list[str]) -> Specimen:
     size = file.stat().st_size
     if not file.is_file():
         raise InvalidInput(f"{file}: is not a regular file; name a file of the work, or its folder")
-    specimen, companion = Specimen(legible(path), str(file), size), Path(_companion(str(file)))
-    has_companion = os.path.isfile(companion) and not companion.is_symlink()  # noqa: PTH113
-    return (has_companion and _with_mac_data(specimen, trace)) or specimen
+    specimen, sidecar = Specimen(legible(path), str(file), size), Path(sidecar_of(str(file)))
+    has_sidecar = os.path.isfile(sidecar) and not sidecar.is_symlink()  # noqa: PTH113
+    return (has_sidecar and _with_mac_data(specimen, trace)) or specimen
 
 
 def _walk(root: Path, trace: list[str]) -> Iterator[Specimen]:
@@ -85,32 +83,25 @@ def _walk(root: Path, trace: list[str]) -> Iterator[Specimen]:
                 folders.append((entry.path, f"{path}/"))
             else:
                 trace.append(f"{path}: not read: it is a link or a special file")
-        for name in [name for name in files if f"._{name}" in files]:
+        for name in [name for name in files if sidecar_of(name) in files]:
             if name in files and (paired := _with_mac_data(files[name], trace)):
                 files[name] = paired
-                del files[f"._{name}"]
+                del files[sidecar_of(name)]
         yield from files.values()
 
 
 def _with_mac_data(specimen: Specimen, trace: list[str]) -> Specimen | None:
     try:
-        head = _read(_companion(specimen.file), 0, HEAD)
-        if not head.startswith(APPLE_DOUBLE):
-            return None
-        table = Cursor(head, at=24)
-        entries = {id: place for id, *place in (table.unpack("III") for _ in range(table.number("H")))}
-        codes = _read(_companion(specimen.file), entries[FINDER_INFO][0], 8) if FINDER_INFO in entries else b""
-    except (Malformed, OSError) as error:
-        trace.append(f"{specimen.path}: its AppleDouble file was not read: {error}")
+        mac = appledouble.summary(Path(sidecar_of(specimen.file)))
+    except OSError as error:
+        trace.append(f"{specimen.path}: its AppleDouble file was not read: {error.strerror}")
         return None
-    kind, creator = (code.strip(b"\0").decode("mac-roman") or None for code in (codes[:4], codes[4:]))
-    at, size = entries.get(RESOURCE_FORK, (0, 0))
-    return replace(specimen, mac_type=kind, mac_creator=creator, fork_at=at, fork_size=size)
-
-
-def _companion(file: str) -> str:
-    folder, slash, name = file.rpartition("/")
-    return f"{folder}{slash}._{name}"
+    if mac is None:
+        trace.append(f"{specimen.path}: its AppleDouble file was not read: it is cut short, or is something else")
+        return None
+    return replace(
+        specimen, mac_type=mac.type, mac_creator=mac.creator, fork_start=mac.fork_start, fork_size=mac.fork_size
+    )
 
 
 def _read(file: str, at: int, size: int) -> bytes:

@@ -1,4 +1,4 @@
-"""AppleDouble (RFC 1740): the file `._x`, which holds the resource fork, type and creator of `x`."""
+"""AppleDouble (RFC 1740): the sidecar `._x`, which holds the resource fork, type and creator of `x`."""
 
 import struct
 from pathlib import Path
@@ -15,9 +15,15 @@ FINDER_SIZE = 32
 
 
 class Summary(NamedTuple):
+    fork_start: int = 0
     fork_size: int = 0
     type: str | None = None
     creator: str | None = None
+
+
+def sidecar_of(path: str) -> str:
+    folder, slash, name = path.rpartition("/")
+    return folder + slash + PREFIX + name
 
 
 def header(finder_info: bytes, fork_size: int) -> bytes:
@@ -46,7 +52,7 @@ def summary(path: Path) -> Summary | None:
         start, size = parts.get(FINDER_INFO, (0, 0))
         file.seek(start)
         codes = file.read(min(size, 8))
-    return Summary(parts.get(FORK, (0, 0))[1], _code(codes[:4]), _code(codes[4:]))
+    return Summary(*parts.get(FORK, (0, 0)), _code(codes[:4]), _code(codes[4:]))
 
 
 def _code(raw: bytes) -> str | None:

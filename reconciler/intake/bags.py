@@ -38,7 +38,7 @@ def found_in(members: list[Named]) -> list[Named] | None:
 
 
 def payload(members: list[Named], warn: Callable[[str], None]) -> list[Named]:
-    """Of a valid bag."""
+    """The members under `data/`, once the bag has been found valid."""
     _Bag(members, warn).validate()
     return _under(PAYLOAD, members)
 
@@ -51,12 +51,12 @@ class _Bag:
             raise _invalid("it holds two files of one name")
         self._payload = {path for path, entry in members if entry.kind != "folder" and path.startswith(PAYLOAD)}
         self._loosely = {_folded(path): path for path in self._files}
-        self._is_exact = True
+        self._is_exact = True  # nothing has been tolerated, so Payload-Oxum must hold too
         if "bagit.txt" not in self._files:
             raise _invalid("bagit.txt is missing")
         if not (declared := DECLARATION.fullmatch(self._bytes("bagit.txt"))):
             raise _invalid("bagit.txt is not the two lines that give its version and encoding")
-        self._is_final, self._encoding = int(declared[1]) >= 1, declared[2].decode()
+        self._is_version_1, self._encoding = int(declared[1]) >= 1, declared[2].decode()
 
     def validate(self) -> None:
         listed = []
@@ -69,7 +69,7 @@ class _Bag:
         if not listed:
             raise _invalid("it has no payload manifest that can be checked")
         # Before version 1 it was enough for any one manifest to list a file.
-        unlisted = sorted(self._payload - (set.intersection if self._is_final else set.union)(*listed))
+        unlisted = sorted(self._payload - (set.intersection if self._is_version_1 else set.union)(*listed))
         if strays := [path for path in unlisted if not SYSTEM_FILE.fullmatch(path) and not SIDECAR.fullmatch(path)]:
             raise _invalid(f"its manifest does not list {some_of(strays)}")
         if unlisted:
@@ -104,11 +104,11 @@ class _Bag:
         for number, line in self._lines(manifest):
             if not (found := re.fullmatch(r"([0-9A-Fa-f]+)[ \t]+(\*?(?:\./)?)(.+)", line)):
                 raise _invalid(f"line {number} of {manifest} is not a checksum and a path")
-            escape = "%(0A|0D|25)" if self._is_final else "%(0A|0D)"
+            escape = "%(0A|0D|25)" if self._is_version_1 else "%(0A|0D)"
             path = re.sub(escape, lambda code: chr(int(code[1], 16)), found[3], flags=re.IGNORECASE)
             if path not in self._files and found[3] in self._files:  # many tools leave % as it is
                 path = found[3]
-            if path in digests and (self._is_final or digests[path] != found[1].lower()):
+            if path in digests and (self._is_version_1 or digests[path] != found[1].lower()):
                 raise _invalid(f"{manifest} lists {quoted(path)} twice")
             if path in digests:
                 self._warn(f"the bag's {manifest} lists {quoted(path)} twice")

@@ -7,9 +7,10 @@ from typing import Literal
 
 Kind = Literal["file", "program", "folder", "link"]
 Style = Literal["unix", "dos", "mac"]
-"""Whose habits a name follows: what parts it, and its likely encoding."""
+"""The system whose habits a name follows, which gives its folder separator and its likely encoding."""
 
 MAX_NAMED = 5
+BY_HAND = "if it is what it should be, unpack it yourself and name the folder as the source"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,7 @@ class Entry:
     kind: Kind
     date: float | None = None
     data: Path | None = None
-    """In the spool. A link's is its target."""
+    """The file in the spool that holds its contents, or a link's target."""
     sidecar: Path | None = None
     """In the spool: AppleDouble, with the resource fork, type and creator."""
     unicode: str | None = None
@@ -29,7 +30,7 @@ class Entry:
 
 
 Named = tuple[str, Entry]
-"""With its decoded path."""
+"""A decoded path, and its entry."""
 
 
 class Refused(Exception):

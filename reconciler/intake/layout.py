@@ -8,8 +8,8 @@ from posixpath import splitext
 
 from reconciler.fixity import MAX_MEMBERS
 from reconciler.intake import appledouble, naming
-from reconciler.intake.entries import Entry, Named, Refused, quoted, some_of
-from reconciler.intake.spool import BY_HAND
+from reconciler.intake.appledouble import sidecar_of
+from reconciler.intake.entries import BY_HAND, Entry, Named, Refused, quoted, some_of
 
 Warn = Callable[[str], None]
 IMPLIED_FOLDER = Entry(b"", "unix", "folder")
@@ -37,11 +37,6 @@ def arrange(members: Iterable[Named], encoding: str, warn: Warn) -> dict[str, En
     _keep_apart(displaced, placed, warn)
     _report_collisions(placed, warn)
     return dict(sorted(placed.items()))
-
-
-def sidecar_of(path: str) -> str:
-    folder, slash, name = path.rpartition("/")
-    return folder + slash + appledouble.PREFIX + name
 
 
 def owner_of(path: str, entry: Entry) -> str | None:

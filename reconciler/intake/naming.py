@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from reconciler.fixity import MAX_DEPTH
 from reconciler.intake import appledouble, encodings
-from reconciler.intake.entries import Entry, Named, Refused, quoted
-from reconciler.intake.spool import BY_HAND
+from reconciler.intake.entries import BY_HAND, Entry, Named, Refused, quoted
 
 MAX_NAME_BYTES = 240
 """What Linux holds, less room for `._` and a mark."""

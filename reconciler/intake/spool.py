@@ -8,14 +8,12 @@ from typing import Protocol
 from reconciler import deadline
 from reconciler.fixity import MAX_MEMBERS
 from reconciler.intake import appledouble
-from reconciler.intake.entries import Refused, damaged, quoted
+from reconciler.intake.entries import BY_HAND, Refused, damaged, quoted
 
 CHUNK = 2**20
 ALLOWANCE = 2**30
 RATIO = 100
 """A source may unpack to ALLOWANCE and RATIO times its own size, over all its layers."""
-
-BY_HAND = "if it is what it should be, unpack it yourself and name the folder as the source"
 
 
 class Readable(Protocol):

@@ -91,7 +91,7 @@ class _Unpacking:
         if len(contents) != 1:
             return None
         path, entry = contents[0]
-        sidecars = [entry.sidecar, *(each.data for name, each in members if name == layout.sidecar_of(path))]
+        sidecars = [entry.sidecar, *(each.data for name, each in members if name == appledouble.sidecar_of(path))]
         forks = (appledouble.summary(each) for each in sidecars if each)
         if entry.kind == "link" or not entry.data or any(fork and fork.type == "APPL" for fork in forks):
             return None  # a self-extracting archive is a program

@@ -4,7 +4,7 @@ import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from reconciler.intake import appledouble, encodings, layout, naming
+from reconciler.intake import appledouble, encodings, naming
 from reconciler.intake.entries import Entry, damaged, quoted
 from reconciler.intake.inventory import Member
 
@@ -27,12 +27,12 @@ def write(placed: dict[str, Entry], root: Path, encoding: str, *, confine_links:
             dates = (member.date.timestamp(),) * 2
             os.utime(root / member.path, dates, follow_symlinks=False)
             if placed[member.path].sidecar:
-                os.utime(root / layout.sidecar_of(member.path), dates)
+                os.utime(root / appledouble.sidecar_of(member.path), dates)
     return members
 
 
 def _place(path: str, entry: Entry, root: Path, link: str | None) -> Member:
-    place, size, fork = root / path, 0, None
+    place, size, mac = root / path, 0, appledouble.Summary()
     if entry.kind == "folder":
         place.mkdir()
     elif link:
@@ -45,11 +45,18 @@ def _place(path: str, entry: Entry, root: Path, link: str | None) -> Member:
         place.chmod(0o555 if entry.kind == "program" else 0o444)
     if entry.sidecar:
         entry.sidecar.chmod(0o444)
-        fork = appledouble.summary(entry.sidecar.rename(root / layout.sidecar_of(path)))
+        mac = appledouble.summary(entry.sidecar.rename(root / appledouble.sidecar_of(path))) or mac
     known = entry.date is not None and DATES.start <= entry.date < DATES.stop
-    date = EPOCH + timedelta(seconds=entry.date or 0) if known else None
-    about_fork = fork._asdict() if fork else {}
-    return Member(path=path, kind=entry.kind, raw_name=entry.raw, size=size, date=date, **about_fork)
+    return Member(
+        path=path,
+        kind=entry.kind,
+        raw_name=entry.raw,
+        size=size,
+        date=EPOCH + timedelta(seconds=entry.date or 0) if known else None,
+        fork_size=mac.fork_size,
+        type=mac.type,
+        creator=mac.creator,
+    )
 
 
 def _target(path: str, link: Entry, encoding: str) -> str:

@@ -45,7 +45,7 @@ def _sides(image: Image, spool: Spool) -> dict[str, list[Found]]:
         sides["hfs" if number == 1 else f"hfs-{number}"] = _admitted(hfs.walk(image, start), image, spool)
     if volumes.has_iso(image.file):
         files = _admitted(iso9660.walk(image), image, spool)
-        image.must_reach(iso9660.stated_size(image))
+        image.must_reach(iso9660.least_size(image))
         if not sides or not _shared(files) <= _shared(sides["hfs"]):
             sides["iso"] = files
     if not sides:

@@ -28,7 +28,7 @@ class Image:
         self.size = file.seek(0, os.SEEK_END)
 
     def read(self, start: int, size: int) -> bytes:
-        """Of the file system's own records."""
+        """For the file system's own records. A file's contents come through `chunks`."""
         self.must_reach(start + size)
         return volumes.read_at(self.file, start, size)
 

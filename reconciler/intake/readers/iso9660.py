@@ -11,9 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from reconciler.intake import naming, volumes
-from reconciler.intake.entries import Entry, Kind, Refused, damaged, quoted
+from reconciler.intake.entries import BY_HAND, Entry, Kind, Refused, damaged, quoted
 from reconciler.intake.readers.image import Found, Image, size_of
-from reconciler.intake.spool import BY_HAND
 from reconciler.intake.volumes import DESCRIPTORS, SECTOR
 
 RECORD = struct.Struct("<xBI4xI4x7sBBx4xB")
@@ -39,8 +38,8 @@ class _Record:
         return self.fields.get(signature, [b""])[0]
 
 
-def stated_size(image: Image) -> int:
-    """The least that a whole image has."""
+def least_size(image: Image) -> int:
+    """An image of fewer bytes is cut short."""
     blocks, block_size = struct.unpack_from("<I44xH", _primary(image), 80)
     return int(blocks * block_size - RUN_OUT)
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import IO, cast
 
 from reconciler.intake import compression
-from reconciler.intake.entries import Entry, Kind, Refused, damaged, quoted
-from reconciler.intake.spool import BY_HAND, CHUNK, Readable, Spool, exactly
+from reconciler.intake.entries import BY_HAND, Entry, Kind, Refused, damaged, quoted
+from reconciler.intake.spool import CHUNK, Readable, Spool, exactly
 
 MAX_PADDING = 16 * CHUNK
 
 
 class _Tape:
-    """A stream for tarfile, which would read a header of any size, and takes a bad one for the end."""
+    """Guards tarfile, which would read a header of any size, and takes a bad one for the end: `last` tells which."""
 
     def __init__(self, stream: Readable) -> None:
         self._stream, self._position = stream, 0

@@ -28,7 +28,7 @@ MAX_REPORT = 2**29
 
 
 def read(path: Path, container: str, spool: Spool) -> Iterator[Entry]:
-    programs.find("unar")  # the name of the package, too
+    programs.find("unar")  # before lsar, since this is also the name of the package to install
     path = (_with_usual_banner(path, spool) if container == "binhex" else path).resolve()
     records = _listing(path)
     for record in records:
