@@ -5,6 +5,7 @@ import os
 import re
 
 from agentbox.dialect import EMPTY, attempt, describe_error, raw, read_end, text
+from agentbox.macosx.system import is_tiger
 from agentbox.unix import RUN_VARIABLE, UnixLauncher
 
 MYPY = False
@@ -128,5 +129,6 @@ class MacLauncher(UnixLauncher):
         has_extension = os.path.splitext(argv[0])[1].lower() not in [""] + list(self.interpreters)
         if is_program or (start and not has_extension):
             return UnixLauncher.command_for(self, argv)
-        can_wait = int(os.uname()[2].split(".")[0]) >= 9
-        return ["open"] + ["-W"] * can_wait + argv
+        if is_tiger():  # whose `open` cannot wait for the application to end
+            return ["open"] + argv
+        return ["open", "-W"] + argv

@@ -17,6 +17,12 @@ TIGER_ANCHORS = "/System/Library/Keychains/X509Anchors"
 KEYCHAIN = "/Library/Keychains/System.keychain"
 
 
+def is_tiger():
+    # type: () -> bool
+    """Leopard is Darwin 9."""
+    return int(os.uname()[2].split(".")[0]) < 9
+
+
 def stir(seed):
     # type: (bytes) -> None
     """Darwin takes what is written here as entropy."""
@@ -45,7 +51,7 @@ class System:
         make_folder(self.commands.folder)
         write(path, raw(pem))
         try:
-            if int(os.uname()[2].split(".")[0]) < 9:
+            if is_tiger():
                 self.as_root("certtool", "i", path, "k=" + TIGER_ANCHORS)
             else:
                 self.as_root("security", "add-trusted-cert", "-d", "-r", "trustRoot", "-k", KEYCHAIN, path)
@@ -55,7 +61,7 @@ class System:
     def do_set_clock(self, seconds):
         # type: (float) -> None
         # Tiger's date takes the year first; later ones take it last.
-        layout = (int(os.uname()[2].split(".")[0]) < 9 and "%Y%m%d%H%M.%S") or "%m%d%H%M%Y.%S"
+        layout = (is_tiger() and "%Y%m%d%H%M.%S") or "%m%d%H%M%Y.%S"
         self.as_root("date", "-u", time.strftime(layout, time.gmtime(seconds)))
 
     def do_sync(self):

@@ -42,20 +42,22 @@ class Gateway:
 
     @property
     def last_words(self) -> Path:
+        """Why the gateway could not start."""
         return self.plug.with_suffix(".error")
 
     @property
     def control_cable(self) -> tuple[Path, Path]:
-        """The two ends of the control card's."""
+        """As `card` and `plug`, for the control card."""
         return self.card.with_suffix(".card2"), self.plug.with_suffix(".plug2")
 
     @property
     def tcp(self) -> Path:
-        """Leads to the agent, as does the next."""
+        """The socket that leads to the agent's TCP port."""
         return self.plug.with_suffix(".tcp")
 
     @property
     def poll(self) -> Path:
+        """The socket that takes calls for an agent that polls."""
         return self.plug.with_suffix(".poll")
 
     @property
@@ -67,7 +69,7 @@ class Gateway:
         return Traffic(self.folder)
 
     def key(self) -> str | None:
-        """That of the config that it runs with. Nothing, if it is not there or does not answer."""
+        """The key of the config that it runs with. None if it is not there, or does not answer."""
         try:
             return str(self._ask("status", timeout=10)["key"])
         except Transient:

@@ -30,6 +30,8 @@ GREETING_WAIT = 5
 """On other ports, a client that is silent for so long is waiting for a server's greeting, and is not HTTP."""
 
 UDP_REPEAT = 10
+"""Seconds between two lines in the log for one stream of packets."""
+
 TLS_HANDSHAKE = 0x16
 
 Bind = Callable[[str, str, int], socket.socket | None]
@@ -49,7 +51,7 @@ class Exchange:
             self._listeners[call] = self._listeners.pop(call)  # the last to be evicted
             return True
         host = self._names.host_at(address)
-        if port != names.PORT and (dead := self._router.deadness(host, port)):
+        if port != names.PORT and (dead := self._router.how_dead(host, port)):
             self._note(protocol, host, port, outcome="dead")
             return dead != "silent"
         web = protocol == "tcp" and (port in WEB_PORTS or self._router.has_web(host, port))
@@ -142,7 +144,7 @@ class Exchange:
 
     def _put_through(self, stream: socket.socket, host: str, port: int) -> None:
         """CONNECT dials nothing: it makes this a call to that host, to be answered as any other would be."""
-        dead, raw = self._router.deadness(host, port), self._router.raw("tcp", host, port)
+        dead, raw = self._router.how_dead(host, port), self._router.raw("tcp", host, port)
         if dead or not (raw or port in WEB_PORTS or self._router.has_web(host, port)):
             self._note("tcp", host, port, outcome="dead" if dead else "missed")
             stream.sendall(b"HTTP/1.0 502 Bad Gateway\r\n\r\n")
@@ -161,7 +163,7 @@ class Exchange:
 
     def _look_up(self, query: bytes) -> bytes | None:
         return names.answer(
-            query, self._names, lambda name: self._router.deadness(name, None) == "no-such-name", self._recorder
+            query, self._names, lambda name: self._router.how_dead(name, None) == "no-such-name", self._recorder
         )
 
     def _receive(self, listener: socket.socket, host: str, port: int) -> None:

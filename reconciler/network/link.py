@@ -40,7 +40,7 @@ class Link:
     def from_guest(self) -> None:
         while True:
             frame = self._plug.recv(MAX_FRAME)
-            self._note(frame)
+            self._add_to_capture(frame)
             call = _call_in(frame)
             if call and call[0] == "udp" and call[2] == dhcp.SERVER_PORT:
                 if reply := dhcp.answer(frame, self._subnet):
@@ -83,11 +83,11 @@ class Link:
                 self._capture, self._captured = (path, pcap.Writer(path.open("xb", 0), snaplen=MAX_FRAME)), 0
 
     def _send_to_guest(self, frame: bytes) -> None:
-        self._note(frame)
+        self._add_to_capture(frame)
         with contextlib.suppress(OSError):  # the machine is off or paused
             self._plug.sendto(frame.ljust(60, b"\0"), self._card)  # old cards drop a frame that is any shorter
 
-    def _note(self, frame: bytes) -> None:
+    def _add_to_capture(self, frame: bytes) -> None:
         with self._lock:
             if self._capture and self._captured < MAX_CAPTURE:
                 self._captured += len(frame)

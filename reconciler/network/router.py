@@ -82,18 +82,17 @@ class Router:
         other, other_port = split_endpoint(str(route.same_as)) if route and host != GATEWAY else (host, port)
         return other, other_port or port
 
-    def deadness(self, host: str, port: int | None) -> str | None:
-        """How it is gone, if it is on purpose. The narrowest pattern for the host decides."""
-        routes = [route for route in self._routes if route.covers(host, port or route.port)]
-        claims = [c for p in self.plugins for c in p.manifest.all_claims if host_matches(c.host, host)]
-        living = [*(claim.host for claim in claims), *(route.host for route in routes if not route.dead)]
-        burials = (route for route in routes if route.dead and route.covers(host, port))
-        dead = max(burials, key=lambda route: _narrowness(route.host), default=None)
-        return (
-            dead.dead
-            if dead and host != GATEWAY and all(_narrowness(dead.host) >= _narrowness(each) for each in living)
-            else None
-        )
+    def how_dead(self, host: str, port: int | None) -> str | None:
+        """How the host is gone, if it is dead on purpose. The narrowest pattern for it decides, and a tie is dead."""
+        dead_routes = (route for route in self._routes if route.dead and route.covers(host, port))
+        dead = max(dead_routes, key=lambda route: _narrowness(route.host), default=None)
+        if dead is None or host == GATEWAY:
+            return None
+        # A lookup has no port, so a route for any one port keeps the name alive.
+        living = [route.host for route in self._routes if not route.dead and route.covers(host, port or route.port)]
+        claims = (claim for plugin in self.plugins for claim in plugin.manifest.all_claims)
+        living += (claim.host for claim in claims if host_matches(claim.host, host))
+        return None if any(_narrowness(each) > _narrowness(dead.host) for each in living) else dead.dead
 
     def raw(self, protocol: str, host: str, port: int) -> tuple[str, RawServer] | None:
         if host == GATEWAY:
@@ -116,7 +115,7 @@ class Router:
         return self._mailbox(request) if self._mailbox and is_poll else None
 
     def answer(self, request: Request) -> Answer:
-        if self.deadness(request.host, request.port):
+        if self.how_dead(request.host, request.port):
             return Answer("dead")
         host, port = self.alias(request.host, request.port)
         request = replace(request, host=host, port=port)

@@ -13,7 +13,7 @@ format: 1
 id: {id}
 version: "1"
 claims:
-  - host: {host}
+  - host: "{host}"
 caveats:
   - Say here how this differs from the server that it stands in for.
 """,
@@ -41,8 +41,7 @@ def setup(registry):
 
 def starter(id: str, host: str) -> dict[str, str]:
     """The text of each file."""
-    files = {name: text.format(id=id, host=host) for name, text in STARTER.items()}
-    return files | {MANIFEST: STARTER[MANIFEST].format(id=id, host=f'"{host}"')}
+    return {name: text.format(id=id, host=host) for name, text in STARTER.items()}
 
 
 def contract() -> dict[str, Any]:

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class PluginFailed(NotConverged):
-    pass
+    """A plugin's code raised, or overstayed its timeout."""
 
 
 class Plugin:

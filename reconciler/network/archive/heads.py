@@ -5,7 +5,7 @@ import re
 
 from warcio.statusandheaders import StatusAndHeadersParser
 
-from reconciler.messages import Headers
+from reconciler.messages import HOP_BY_HOP, Headers
 
 MAX_HEAD = 256 * 1024
 
@@ -14,10 +14,6 @@ _BLANK_LINE = re.compile(rb"\n\r*\n")
 _NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _PARSER = StatusAndHeadersParser([], verify=False)
-_OF_THE_CONNECTION = frozenset(
-    {"connection", "content-length", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"}
-    | {"proxy-authenticate", "proxy-authorization", "proxy-connection"}
-)
 
 
 def split(start: bytes) -> tuple[int, Headers, int] | None:
@@ -41,7 +37,7 @@ def fields(lines: bytes) -> Headers:
 def sendable(headers: Headers) -> Headers:
     """Without what concerned the connection that they came on, and unable to break out of their lines."""
     named = (value.lower().split(",") for name, value in headers if name.lower() == "connection")
-    dropped = _OF_THE_CONNECTION.union(each.strip() for names in named for each in names)
+    dropped = HOP_BY_HOP.union(each.strip() for names in named for each in names)
     return tuple(
         (name, _CONTROLS.sub(" ", value).strip(" \t"))
         for name, value in headers
