@@ -14,7 +14,7 @@ from reconciler.document.fields import Model
 from reconciler.document.reading import Location
 from reconciler.errors import suggest
 
-PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+PLACEHOLDER = re.compile(r"\{\{\s*(\w[\w-]*)\s*\}\}")
 
 
 def whole_placeholder(template: Any) -> str | None:
@@ -24,9 +24,9 @@ def whole_placeholder(template: Any) -> str | None:
 
 
 def fill(template: Any, values: Mapping[str, Any]) -> Any:
-    """A lone placeholder gives its value as it is; in a list, a list's items."""
+    """A lone placeholder gives its whole value; in a list, a list's items."""
     if name := whole_placeholder(template):
-        return values.get(name)
+        return _as_written(values.get(name))
     if isinstance(template, str):
         return PLACEHOLDER.sub(lambda match: _as_text(values.get(match[1])), template)
     if isinstance(template, dict):
@@ -40,6 +40,15 @@ def fill(template: Any, values: Mapping[str, Any]) -> Any:
     return template
 
 
+def _as_written(value: Any) -> Any:
+    """With numbers and booleans as text again, so that the field which gets them decides what they mean."""
+    if isinstance(value, list):
+        return [_as_written(each) for each in value]
+    if isinstance(value, dict):
+        return {key: _as_written(each) for key, each in value.items()}
+    return None if value is None else _as_text(value)
+
+
 def _as_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
 
@@ -48,9 +57,14 @@ def fill_item(template: Any, values: Mapping[str, Any]) -> Any:
     """A step's or a route's data, or nothing if its `when` names a value that is absent or false."""
     if not isinstance(template, dict):
         return template
-    if "when" in template and values.get(template["when"]) in (None, False, "", []):
+    if "when" in template and not _is_given(values.get(template["when"])):
         return None
     return fill(_without_when(template), values)
+
+
+def _is_given(value: Any) -> bool:
+    """Zero is a value like any other, though it equals False."""
+    return value is not False and value not in (None, "", [])
 
 
 def flaws(

@@ -71,6 +71,24 @@ def test_a_value_never_becomes_a_placeholder_or_a_second_argument():
     ]
 
 
+@pytest.mark.parametrize(
+    ("kind", "given", "argvs"),
+    [
+        ("integer", 40, [("mix", "40", "40%")]),
+        ("integer", 0, [("mix", "0", "0%")]),
+        ("boolean", True, [("mix", "true", "true%")]),
+        ("boolean", False, []),
+        ("integer", None, []),
+    ],
+)
+def test_a_parameter_of_any_type_can_be_an_argument_and_zero_counts_as_given(studio, kind, given, argvs):
+    step = "{when: the-level, run: [mix, '{{ the-level }}', '{{ the-level }}%']}"
+    declared = f"{{properties: {{the-level: {{type: {kind}}}}}}}"
+    studio.write("techniques/mine.yaml", f"{TECHNIQUE}parameters: {declared}\nsteps: [{step}]")
+    spec = studio.want(studio.manifest(techniques=[{"use": "mine", "with": {"the-level": given}}])).spec
+    assert [each.run.argv for each in spec.steps()] == argvs
+
+
 def test_only_techniques_that_fit_the_work_and_the_guest_are_listed_for_it(studio):
     def listed(*arguments):
         return {each["id"] for each in studio.json("technique", "list", *arguments)["techniques"]}
