@@ -85,11 +85,7 @@ class Record(Value):
 
     @property
     def live_servers(self) -> list[str]:
-        """What the gateway would call."""
-        called = (
-            (each.live and each.live.to, each.relay, each.archive and each.archive.wayback) for each in self.routes
-        )
-        return sorted({address for addresses in called for address in addresses if address})
+        return sorted({route.live_server for route in self.routes if route.live_server})
 
     @property
     def disc_names(self) -> set[str]:

@@ -29,7 +29,8 @@ def _a_web_address(url: str) -> str:
 
 
 def _a_port_in_range(endpoint: str) -> str:
-    if not 0 < (split_endpoint(endpoint)[1] or ":" not in endpoint) < 65536:
+    port = split_endpoint(endpoint)[1]
+    if port is not None and not 0 < port < 65536:
         raise ValueError("must have a port from 1 to 65535")
     return endpoint
 
@@ -150,6 +151,11 @@ class Route(Model):
         if self.port and self.dead == "no-such-name":
             raise ValueError("cannot have a port, since a name is gone for all ports")
         return self
+
+    @property
+    def live_server(self) -> str | None:
+        """What the gateway would call for it, outside this host."""
+        return self.live.to if self.live else self.archive.wayback if self.archive else self.relay
 
     def covers(self, host: str, port: int | None) -> bool:
         return host_matches(self.host, host) and self.port in (None, port)

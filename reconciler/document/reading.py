@@ -230,6 +230,13 @@ def _depth(value: Any) -> int:
     return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
 
 
+def value_at(data: Any, *keys: str) -> Any:
+    """From data that has not been checked, and so may have any shape."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
 def yaml_files(folder: Path) -> list[Path]:
     """The YAML files in a folder, without hidden ones such as editors' locks and `._` files from a Mac."""
     found = (path for path in folder.iterdir() if path.suffix.lower() in (".yaml", ".yml"))

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from reconciler.catalog.shelves import Catalog, Pinned, workspace_of
 from reconciler.document.checking import Problem, Problems, check, refusal
-from reconciler.document.reading import Document, read, yaml_files
+from reconciler.document.reading import Document, read, value_at, yaml_files
 from reconciler.errors import InvalidInput
 from reconciler.fixity import Digests
 from reconciler.manifest.acquisition import Acquisition
@@ -139,7 +139,7 @@ def _sound_part(document: Document, folder: Path) -> tuple[Manifest | None, list
 
 
 def _claim_name(document: Document, names: dict[str, str]) -> Iterator[str]:
-    name = document.data.get("name") if isinstance(document.data, dict) else None
+    name = value_at(document.data, "name")
     place = document.place(("name",))
     # Names become folders, and some file systems do not tell cases apart.
     if isinstance(name, str) and names.setdefault(name.casefold(), place) != place:

@@ -9,7 +9,6 @@ from reconciler.screen import pixels, text
 from reconciler.screen.pixels import Frame
 from reconciler.steps import inside
 from reconciler.steps.bench import Bench, StepFailed
-from reconciler.steps.inside import output_of
 
 REACTION = 10
 """Seconds that an installer has to change the screen before its button is pressed again."""
@@ -40,7 +39,7 @@ def walk_installer(bench: Bench, verb: steps.WalkInstaller) -> str:
     for _ in bench.tries(verb.within):
         # Many installers start a copy of themselves and leave, so wait for the last of its processes.
         if verb.run and (status := bench.agent.status(run)) and status.ended and not status.alive:
-            output_of(status, verb.run[0])
+            inside.output_of(status, verb.run[0])
             break
         _clear_the_view(bench)
         frame = bench.console.frame()
@@ -49,7 +48,7 @@ def walk_installer(bench: Bench, verb: steps.WalkInstaller) -> str:
             break
         if own := inside.press_button(bench, run, verb):
             pressed.append(own)
-            any(pixels.differs(frame, bench.console.frame()) for _ in bench.tries(REACTION))
+            _await_reaction(bench, frame)
             continue
         found = ((label, place) for label in verb.buttons if (place := reading.locate(label, alone=True)))
         label, place = next(found, (None, None))
@@ -57,12 +56,18 @@ def walk_installer(bench: Bench, verb: steps.WalkInstaller) -> str:
         if label and place and not _has_changed_around(place, frame, bench.console.frame()):
             bench.console.click(*place)
             pressed.append(label)
-            any(pixels.differs(frame, bench.console.frame()) for _ in bench.tries(REACTION))
+            _await_reaction(bench, frame)
     else:
         raise StepFailed(
             f"the installer was not done within {verb.within:g} s; pressed: {', '.join(pressed) or 'nothing'}"
         )
     return f"pressed: {', '.join(pressed)}"
+
+
+def _await_reaction(bench: Bench, before: Frame) -> None:
+    for _ in bench.tries(REACTION):
+        if pixels.differs(before, bench.console.frame()):
+            return
 
 
 def _clear_the_view(bench: Bench) -> None:

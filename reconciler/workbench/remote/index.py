@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reconciler.document.fields import NAME
-from reconciler.document.reading import read, yaml_files
+from reconciler.document.reading import read, value_at, yaml_files
 from reconciler.drive.folder import Applied, Drive
 from reconciler.errors import ReconcileError, problems_of
 from reconciler.home import Home
@@ -25,9 +25,7 @@ class Listing:
     problems: tuple[str, ...] = ()
 
     def text_at(self, *keys: str) -> str | None:
-        value: Any = self.data
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
+        value = value_at(self.data, *keys)
         return value if isinstance(value, str) else None
 
 

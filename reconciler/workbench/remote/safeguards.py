@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from reconciler.catalog.shelves import BUILT_IN
 from reconciler.document.checking import Problems, check
 from reconciler.document.fields import fence
-from reconciler.document.reading import Document
+from reconciler.document.reading import Document, value_at
 from reconciler.engine.loop import desire
 from reconciler.errors import InvalidInput
 from reconciler.manifest.models import AUTO, Manifest
@@ -34,13 +34,13 @@ def spare(desk: Desk, name: str, operation: str, *, rebuild: bool = False) -> No
     is_vouched_for = ready and (ready.by_hand or (approval and approval.snapshot == ready.name))
     if is_vouched_for and (rebuild or operation in ("reset", "destroy")):
         desk.require("safeguards", f"the snapshot of {name} was signed off or finished by hand")
-    if operation == "freeze" and _at(desk.listing(name).data, "gate", "signoff") != "required":
+    if operation == "freeze" and value_at(desk.listing(name).data, "gate", "signoff") != "required":
         desk.require("safeguards", "hand work that no person signs off would count as proven")
 
 
 def vet(desk: Desk, name: str, earlier: Document, later: Document) -> None:
     """Raise unless `later` is a sound manifest of this artwork, and one that this caller may put in place."""
-    if _at(later.data, "name") != name:
+    if value_at(later.data, "name") != name:
         raise InvalidInput(f'{later.place(("name",))}: name must stay "{name}", which its drive and its VM go by')
     if not desk.is_agent:
         desire(desk.session.site(name), _join(desk, later))
@@ -54,26 +54,27 @@ def vet(desk: Desk, name: str, earlier: Document, later: Document) -> None:
         after = _join(desk, later)
         for folder in sorted(_plugins(after) - (_plugins(before) if before else set())):
             desk.require("plugins", f"{folder} is code that would run on the host")
-        if not (before and _written(before).techniques == _written(after).techniques and _same_base(before, after)):
+        if not (before and _has_same_routes(before, after)):
             for address in sorted(_live_servers(desk, after) - (_live_servers(desk, before) if before else set())):
                 desk.require("live", f"the host would call {address}")
         desire(desk.session.site(name), after)
 
 
 def _keep_safeguards(desk: Desk, before: Any, after: Any) -> None:
-    if _at(before, "bundle") != _at(after, "bundle"):
+    if value_at(before, "bundle") != value_at(after, "bundle"):
         raise Forbidden("an agent cannot edit `bundle`; use `bundle_import`, or ask a person")
-    if _at(before, "gate", "signoff") not in (None, "none") and _at(after, "gate", "signoff") != "required":
+    if value_at(before, "gate", "signoff") not in (None, "none") and value_at(after, "gate", "signoff") != "required":
         desk.require("safeguards", "the edit would remove the need for a person's sign-off")
     dangers = {"override_licence": "override the golden's licence", "with_ca_key": "pass the gateway's key on"}
     for key, danger in dangers.items():
-        stood = _is_on(_at(before, "promote", key)) and _at(before, "base") == _at(after, "base")
-        if _is_on(_at(after, "promote", key)) and not stood:
+        stood = _is_on(value_at(before, "promote", key)) and value_at(before, "base") == value_at(after, "base")
+        if _is_on(value_at(after, "promote", key)) and not stood:
             desk.require("safeguards", f"the edit would {danger}")
 
 
-def _same_base(one: Spec, other: Spec) -> bool:
-    return _written(one).base == _written(other).base
+def _has_same_routes(before: Spec, after: Spec) -> bool:
+    one, other = _written(before), _written(after)
+    return (one.base, one.techniques) == (other.base, other.techniques)
 
 
 def _live_servers(desk: Desk, spec: Spec) -> set[str]:
@@ -87,8 +88,7 @@ def _live_servers(desk: Desk, spec: Spec) -> set[str]:
     for use in manifest.techniques:
         expansion.add_technique(use, ())
     routes = (route for treatment in expansion.treatments for route in treatment.routes)
-    called = ((each.live and each.live.to, each.relay, each.archive and each.archive.wayback) for each in routes)
-    return {address for addresses in called for address in addresses if address}
+    return {route.live_server for route in routes if route.live_server}
 
 
 def _plugins(spec: Spec) -> set[Path]:
@@ -114,12 +114,6 @@ def _fenced(inspect: Callable[[Path], object]) -> Iterator[None]:
         yield
     finally:
         fence.reset(token)
-
-
-def _at(data: Any, *keys: str) -> Any:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
 
 
 def _is_on(written: Any) -> bool:
