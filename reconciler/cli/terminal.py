@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 import typer
 
+from reconciler.cli import progress
 from reconciler.errors import InvalidInput
 from reconciler.markup import harmless
 
@@ -36,8 +37,6 @@ def passing_on(stream: TextIO) -> Callable[[bytes], None]:
 def result(as_json: bool, value: Any, lines: Iterable[str]) -> None:
     """A command's result: for a program, or for a person."""
     from pydantic_core import to_jsonable_python
-
-    from reconciler.cli import progress
 
     progress.stop()
     if as_json:

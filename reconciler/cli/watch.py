@@ -1,22 +1,16 @@
-"""`watch` and `kept`."""
+"""`watch`."""
 
 import os
 import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from reconciler import events
-from reconciler.cli.app import Json, Name, app, group, session_of
+from reconciler.cli.app import app, session_of
 from reconciler.cli.artworks import Selector, Shard
-from reconciler.cli.terminal import result, table
 from reconciler.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from reconciler.workbench.kept import Listed
-
-kept = group("kept", "The drive's copies of visitor data.")
 
 
 def _time(help: str) -> Any:
@@ -84,33 +78,3 @@ def watch(
     if hook:
         hook.finish(patience=3)
     events.emit("notice", str(folder), "stopped; the guests are left running")
-
-
-def _show(as_json: bool, name: str, copies: list["Listed"]) -> None:
-    rows = ((c.number, f"{c.time.astimezone():%Y-%m-%d %H:%M:%S}", c.files, c.bytes, c.folder) for c in copies)
-    lines = table(("NUMBER", "WHEN", "FILES", "BYTES", "WHERE"), rows, "no copies")
-    result(as_json, {"name": name, "copies": copies}, lines)
-
-
-@kept.command("list")
-def list_copies(context: typer.Context, name: Name, as_json: Json = False) -> None:
-    """List the copies. The newest is the one that is put back."""
-    from reconciler.workbench import kept
-
-    _show(as_json, name, kept.copies(session_of(context), name))
-
-
-@kept.command()
-def save(context: typer.Context, name: Name, as_json: Json = False) -> None:
-    """Make a copy now, if anything has changed."""
-    from reconciler.workbench import kept
-
-    _show(as_json, name, kept.save(session_of(context), name))
-
-
-@kept.command()
-def restore(context: typer.Context, name: Name, number: int, as_json: Json = False) -> None:
-    """Make an earlier copy the newest. The next apply, or a watcher, puts it back."""
-    from reconciler.workbench import kept
-
-    _show(as_json, name, kept.restore(session_of(context), name, number))
