@@ -54,7 +54,7 @@ def destroy(
     context: typer.Context,
     name: Name,
     yes: Yes = False,
-    discard: Annotated[bool, typer.Option("--discard", help="Do not rescue hand work first.")] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Do not save hand work or visitor data first.")] = False,
     as_json: Json = False,
 ) -> None:
     """Remove the machine and its snapshots. The drive stays."""

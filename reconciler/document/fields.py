@@ -28,9 +28,9 @@ T = TypeVar("T")
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 
 fence: ContextVar[Callable[[Path], object]] = ContextVar("fence", default=lambda _: None)
-"""Is shown each host path that a file names, before that is read, and may raise."""
+"""Called with each host path that a file names, before that is read. It raises to keep an agent in its workspace."""
 followed: ContextVar[set[Path]] = ContextVar("followed")
-"""Whoever sets this is given each path as a file wrote it, before its links are resolved."""
+"""Collects those paths with their links unresolved, for whoever must notice when a link is pointed elsewhere."""
 
 
 class Value(BaseModel):

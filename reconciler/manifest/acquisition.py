@@ -11,9 +11,11 @@ from reconciler.manifest.models import Manifest
 
 @dataclass(frozen=True)
 class Unpacking:
+    """An archive or an image that is to be opened."""
+
     path: Path
     received: str
-    """The digest of that, with any files that belong to it."""
+    """The digest of the file, with any others that belong to it, such as a cue sheet's tracks."""
     encoding: str | None
     is_medium: bool = False
     """If so, only one image is wanted of it: the `member`, or else a cue sheet's data track."""
@@ -26,13 +28,15 @@ class Unpacking:
 
 @dataclass(frozen=True)
 class Examination:
+    """An autopsy that is to be made, with all that its verdict depends on."""
+
     path: Path
     received: str
     encoding: str | None
     answers: Answers
     unpack: bool = True
     runtimes: tuple[str, ...] = ()
-    """The digests of the workspace's own."""
+    """The digests of the workspace's own runtime entries."""
 
     @property
     def key(self) -> str:

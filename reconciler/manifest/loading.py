@@ -18,6 +18,7 @@ from reconciler.manifest.spec import Spec
 from reconciler.manifest.treatments import Expansion
 
 STAND_IN = "bare-pc"
+"""The golden of a spec that is pending, whose real one may not be known yet."""
 
 
 class Drives(Protocol):
@@ -100,6 +101,7 @@ class Loader:
             raise Problems([Problem(("base",), unknown_base)])
         golden, artwork = catalog.goldens.get(manifest.base), manifest.artwork
         if acquisition.is_pending and golden.agent and artwork.source and "entry" not in artwork.model_fields_set:
+            # The autopsy will name an entry, so what needs one is not at fault yet.
             manifest = manifest.model_copy(update={"artwork": artwork.model_copy(update={"entry": Entry(path="?")})})
         for rule, parts in RULES.items():
             is_early = acquisition.is_pending and rule is entry_can_be_launched

@@ -25,7 +25,7 @@ VERBS: dict[type[steps.Verb], Callable[[Bench, Any], str | None]] = {
     steps.Assert: conditions.assert_now,
     steps.Wait: conditions.wait,
 }
-"""All but `copy`, `install` and `swap_disc`, which are told by what their task carries."""
+"""All but `copy`, `install` and `swap_disc`, which need the files that their task carries as well."""
 
 
 def carry_out(bench: Bench, task: Task) -> str:

@@ -13,6 +13,7 @@ from reconciler.deadline import Deadline
 from reconciler.errors import HostError
 
 STARTING, LEAVING = 60, 2
+"""Seconds that the server has to start, and that open requests have to end."""
 
 
 @contextmanager

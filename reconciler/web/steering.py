@@ -8,6 +8,7 @@ FAR = 2400
 """Counts from which a mouse reaches the corner of any screen."""
 
 SWEEP = 120
+"""Counts in each move on the way there."""
 
 
 class Steering:

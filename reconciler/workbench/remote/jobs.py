@@ -19,6 +19,7 @@ MAX_RUNNING = 32
 MAX_KEPT = 200
 MAX_EVENTS = 500
 LEAVING = 20
+"""Seconds that cancelled jobs have to end, when the server stops."""
 
 
 class Event(Value):

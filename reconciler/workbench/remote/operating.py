@@ -1,4 +1,4 @@
-"""Hands and eyes whose command streams its output, or takes more than one kind of argument."""
+"""`guest exec`, `screen read` and `screen click`, for callers that can take no stream and name no host file."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal

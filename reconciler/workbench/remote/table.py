@@ -68,7 +68,7 @@ _SCREEN = (
 _GUEST = (
     Op("guest_capabilities", guests.capabilities, "reads", "List what the guest's agent can do."),
     Op("guest_info", guests.system_info, "reads", "The guest's operating system and hardware, as it sees them."),
-    Op("guest_audit", guests.audit, "reads", "What is installed in the guest, and what starts with it."),
+    Op("guest_audit", guests.audit, "reads", "The guest's administrators, profiles, leftover files and autologon."),
     Op("guest_log", guests.log, "reads", "The latest lines of the guest's own log."),
     Op("guest_ps", guests.processes, "reads", "List the guest's processes."),
     Op("guest_windows", guests.windows, "reads", "List the titles of the open windows and dialogs."),
