@@ -13,7 +13,7 @@ agent = group("agent", "The program that runs inside guests.")
 Build = Literal["linux", "windows", "windows-2000", "windows-98", "macos-9", "macosx"]
 """As `catalog.goldens.AgentBuild`, which is slow to import."""
 Os = Annotated[Build, typer.Option("--os", help="`windows` is XP to 11; `macosx` is Tiger and Snow Leopard.")]
-Target = Annotated[Path, typer.Option("--output", "-o", metavar="FILE")]
+Target = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
 
 
 @agent.command("list")
@@ -28,7 +28,9 @@ def list_builds(as_json: Json = False) -> None:
 
 
 @agent.command()
-def show(os: Annotated[Build, typer.Argument(metavar="OS")], as_json: Json = False) -> None:
+def show(
+    os: Annotated[Build, typer.Argument(metavar="OS", help="As `agent list` gives it.")], as_json: Json = False
+) -> None:
     """List what one build can do."""
     from reconciler.catalog.shelves import Catalog, workspace_of
     from reconciler.workbench import agents
@@ -39,7 +41,7 @@ def show(os: Annotated[Build, typer.Argument(metavar="OS")], as_json: Json = Fal
 
 @agent.command()
 def build(os: Os, output: Target, as_json: Json = False) -> None:
-    """Write the agent as one file, which starts as `python FILE --tcp HOST:PORT`."""
+    """Write the agent as one file. It starts as `python FILE --tcp HOST:PORT`."""
     from reconciler.workbench import agents
 
     agents.build(os, output)
@@ -56,7 +58,7 @@ def cd(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a CD that installs the agent, and has it start in the desktop session."""
+    """Write a CD that installs the agent. That then starts in the desktop session."""
     from reconciler.workbench import agents
 
     step = agents.cd(os, output, python, tcp)

@@ -10,11 +10,28 @@ from reconciler.cli import progress
 if TYPE_CHECKING:
     from reconciler.workbench.session import Session
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+
+def _applied(context: typer.Context) -> list[str]:
+    """For the shell to complete. It runs no callback, so the root's options are still as they were parsed."""
+    from reconciler.drive.folder import Drive
+    from reconciler.home import Home
+
+    return [drive.name for drive in Drive.all_in(Home.locate(context.find_root().params["home"]))]
+
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The artwork's name.")]
-Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Artworks; all of them, if none.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The artwork's name.", autocompletion=_applied)]
+Names = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[NAME]...", help="Artworks; all of them, if none.", autocompletion=_applied),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 

@@ -31,7 +31,7 @@ class _ManySources(TyperCommand):
 @archive.command(cls=_ManySources)
 def get(
     context: typer.Context,
-    url: Annotated[str, typer.Argument(metavar="URL")],
+    url: Annotated[str, typer.Argument(metavar="URL", help="As the work would ask for it.")],
     sources: Annotated[
         list[Path] | None, typer.Option("--from", metavar="FILE...", help="WARC, ARC or WACZ files, or folders.")
     ] = None,

@@ -137,7 +137,7 @@ def freeze(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Gate the machine as you have left it, and keep that as the ready snapshot."""
+    """Gate the machine as you have left it. If it passes, that becomes the ready snapshot."""
     from reconciler.workbench import judging
 
     report = judging.freeze(session_of(context), name, force=force)

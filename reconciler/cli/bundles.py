@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from reconciler.manifest.models import Consent
     from reconciler.workbench.bundles import Summary
 
-save_point = group("save-point", "Commits of the manifest, plugins, notes and outcome, in the drive's own repository.")
+save_point = group(
+    "save-point", "Earlier manifests, plugins and notes. They are commits in the drive's own repository."
+)
 bundle = group("bundle", "Exhibition bundles, in which a proven work travels.")
 
 Commit = Annotated[str, typer.Argument(metavar="COMMIT", help="A save-point's commit, or the start of it.")]

@@ -21,7 +21,7 @@ golden = group("golden", "Base machines.")
 technique = group("technique", "Ways to revive a work.")
 tool = group("tool", "The library of helper runtimes.")
 
-Id = Annotated[str, typer.Argument(metavar="ID")]
+Id = Annotated[str, typer.Argument(metavar="ID", help="As `list` gives it.")]
 
 
 def _described(session: "Session", entry: "Golden | Tool") -> dict[str, Any]:
@@ -112,7 +112,7 @@ def verify(
     within: Annotated[float, typer.Option(min=1, help="Seconds that each boot may take.")] = 600,
     as_json: Json = False,
 ) -> None:
-    """Boot a clone, and check its agent, autologon, cleanliness and safety in a power cut."""
+    """Boot a clone and check it. The checks are agent, autologon, cleanliness and power loss."""
     from reconciler.workbench import goldens
 
     found, screenshot = goldens.verify(session_of(context), id, within)
@@ -131,7 +131,7 @@ def qemu(
     loader: Annotated[Path | None, typer.Option(help="The qcow2 disk that is booted first, as OpenCore.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Print the plain QEMU commands that run a disk on a golden's hardware, to prepare it."""
+    """Print the QEMU commands for preparing a disk. They run it on the golden's hardware."""
     from reconciler.workbench import goldens
 
     commands = goldens.preparing(session_of(context), id, disk, cd, installer, loader)
@@ -202,7 +202,9 @@ def add(
     id: Annotated[str, typer.Option(help="What manifests will call it.")],
     runtime: Annotated[str, typer.Option(help="The runtime's name.")],
     version: Annotated[str, typer.Option(help="The runtime's version.")],
-    os: Annotated[list[str], typer.Option(help="An OS family that it fits. Can be repeated.")],
+    os: Annotated[
+        list[str], typer.Option(help="What it fits: linux, windows, macos, classic-mac or dos. Can be repeated.")
+    ],
     licence: Annotated[str, typer.Option("--licence", "--license", help="Its terms.")],
     source: Annotated[str, typer.Option(help="Where it came from.")],
     provides: Annotated[

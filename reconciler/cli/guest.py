@@ -55,7 +55,7 @@ def audit(context: typer.Context, name: Name, as_json: Json = False) -> None:
 def log(
     context: typer.Context,
     name: Name,
-    lines: Annotated[int, typer.Option("--lines", "-n", min=1, max=10_000)] = 50,
+    lines: Annotated[int, typer.Option("--lines", "-n", min=1, max=10_000, help="So many of the latest.")] = 50,
     as_json: Json = False,
 ) -> None:
     """Print the end of the system's log."""

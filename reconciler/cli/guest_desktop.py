@@ -9,7 +9,7 @@ from reconciler.cli.app import Json, Name, session_of
 from reconciler.cli.guest import guest
 from reconciler.cli.terminal import result, table
 
-Pixels = Annotated[int, typer.Argument(min=0, max=16384)]
+Pixels = Annotated[int, typer.Argument(min=0, max=16384, help="In pixels.")]
 
 
 @guest.command()
@@ -29,7 +29,7 @@ def shot(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: NAME.png.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Save a picture of the screen as the guest has it, layered windows included."""
+    """Save a picture of the screen as the guest has it. Layered windows are included."""
     from reconciler.workbench import guests
 
     path = output or Path(f"{name}.png")
@@ -59,7 +59,7 @@ def click(
     x: Pixels,
     y: Pixels,
     button: Literal["left", "right", "middle"] = "left",
-    double: Annotated[bool, typer.Option("--double")] = False,
+    double: Annotated[bool, typer.Option("--double", help="Click twice.")] = False,
     as_json: Json = False,
 ) -> None:
     """Click at a position, in pixels from the top left."""

@@ -10,12 +10,13 @@ from reconciler.cli.app import Json, Name, session_of
 from reconciler.cli.guest import guest
 from reconciler.cli.terminal import result, table
 
-GuestPath = Annotated[str, typer.Argument(help="With forward slashes, as in C:/work or /Macintosh HD/work.")]
+GuestPath = Annotated[str, typer.Argument(help="In the guest, with forward slashes, as in C:/work.")]
+HostPath = Annotated[Path, typer.Argument(help="On this host.")]
 Force = Annotated[bool, typer.Option("--force", help="Write over what is there.")]
 
 
 @guest.command()
-def push(context: typer.Context, name: Name, source: Path, target: str, as_json: Json = False) -> None:
+def push(context: typer.Context, name: Name, source: HostPath, target: GuestPath, as_json: Json = False) -> None:
     """Copy a file or a folder into the guest."""
     from reconciler.workbench import hands
 
@@ -27,8 +28,8 @@ def push(context: typer.Context, name: Name, source: Path, target: str, as_json:
 def pull(
     context: typer.Context,
     name: Name,
-    source: str,
-    target: Annotated[Path, typer.Argument()] = Path(),
+    source: GuestPath,
+    target: HostPath = Path(),
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
     as_json: Json = False,
 ) -> None:

@@ -40,7 +40,7 @@ def execute(
 def launch(
     context: typer.Context, name: Name, argv: Argv, cwd: Cwd = None, env: Env = None, as_json: Json = False
 ) -> None:
-    """Start a program, leave it running, and print the id of its run."""
+    """Start a program and leave it running. Prints the id of its run."""
     from reconciler.workbench import guests
 
     run = guests.launch(session_of(context), name, argv, cwd, _variables(env))
@@ -48,8 +48,13 @@ def launch(
 
 
 @guest.command()
-def status(context: typer.Context, name: Name, run: str, as_json: Json = False) -> None:
-    """Tell how a launched program stands, with the end of its output."""
+def status(
+    context: typer.Context,
+    name: Name,
+    run: Annotated[str, typer.Argument(help="The id that `guest launch` printed.")],
+    as_json: Json = False,
+) -> None:
+    """Tell how a launched program stands. The end of its output follows."""
     from reconciler.workbench import guests
 
     found = guests.run_status(session_of(context), name, run)
@@ -59,8 +64,14 @@ def status(context: typer.Context, name: Name, run: str, as_json: Json = False) 
 
 
 @guest.command()
-def shell(context: typer.Context, name: Name, command: str, timeout: Killed = 600, as_json: Json = False) -> None:
-    """Run a line in the guest's own shell, passing on the end of its output and its exit code."""
+def shell(
+    context: typer.Context,
+    name: Name,
+    command: Annotated[str, typer.Argument(help="The whole line, in quotes.")],
+    timeout: Killed = 600,
+    as_json: Json = False,
+) -> None:
+    """Run a line in the guest's own shell. The end of its output, and its exit code, are passed on."""
     from reconciler.workbench import guests, hands
 
     done = guests.shell(session_of(context), name, command, timeout)
@@ -119,7 +130,12 @@ def ps(context: typer.Context, name: Name, as_json: Json = False) -> None:
 
 
 @guest.command()
-def kill(context: typer.Context, name: Name, pid: int, as_json: Json = False) -> None:
+def kill(
+    context: typer.Context,
+    name: Name,
+    pid: Annotated[int, typer.Argument(help="As `guest ps` gives it.")],
+    as_json: Json = False,
+) -> None:
     """End a program."""
     from reconciler.workbench import guests
 

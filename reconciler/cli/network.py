@@ -12,7 +12,7 @@ from reconciler.cli.app import Json, Name, group, session_of
 from reconciler.cli.terminal import passing_on, result, table
 
 net = group("net", "Watch what a guest calls.")
-capture = group("capture", "Record a guest's frames in a file that tcpdump and Wireshark read.", under=net)
+capture = group("capture", "Record a guest's frames, for tcpdump or Wireshark.", under=net)
 plugin = group("plugin", "Stand-ins for servers that are gone.")
 
 Folder = Annotated[Path, typer.Argument(help="The plugin's folder.")]
@@ -27,7 +27,7 @@ def log(
     last: Annotated[int | None, typer.Option(min=1, help="Only so many of the latest.")] = None,
     as_json: Json = False,
 ) -> None:
-    """List this run's lookups, requests and connections, and who answered each."""
+    """List this run's calls, and who answered each. Lookups are included."""
     from reconciler.workbench import network
 
     calls = network.log(session_of(context), name, every_run=every_run, misses=misses, last=last)
@@ -123,8 +123,8 @@ def state(context: typer.Context, name: Name, as_json: Json = False) -> None:
 def page(
     context: typer.Context,
     name: Name,
-    id: Annotated[str, typer.Argument(metavar="PLUGIN")],
-    path: Annotated[str, typer.Argument()] = "/",
+    id: Annotated[str, typer.Argument(metavar="PLUGIN", help="Its id.")],
+    path: Annotated[str, typer.Argument(help="Of the page, or of a file that it loads.")] = "/",
 ) -> None:
     """Print a running plugin's own page."""
     from reconciler.workbench import network

@@ -61,7 +61,7 @@ def click(
     position: Annotated[list[str] | None, typer.Argument(metavar="[X Y]", help="In pixels from the top left.")] = None,
     text: Annotated[str | None, typer.Option(help="Click on this text instead.")] = None,
     button: Literal["left", "right", "middle"] = "left",
-    double: Annotated[bool, typer.Option("--double")] = False,
+    double: Annotated[bool, typer.Option("--double", help="Click twice.")] = False,
     as_json: Json = False,
 ) -> None:
     """Click at a position, or on some text."""

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 rescue = group("rescue", "Hand work that was saved before a machine's state was discarded.")
 
+Number = Annotated[int, typer.Argument(help="As `rescue list` gives it.")]
+
 
 def _report(as_json: bool, discarded: "Discarded", what: str) -> None:
     saved = f"; the hand work in it is rescue {discarded.rescue}" if discarded.rescue else ""
@@ -73,7 +75,7 @@ def gc(
     everything: Annotated[bool, typer.Option("--all", help="Free each artwork's last checkpoint too.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Free checkpoints and, given no name, the images and helpers that nothing uses."""
+    """Free disk space. Checkpoints go and, given no name, the images and helpers that nothing uses."""
     from reconciler.workbench import upkeep
 
     freed = upkeep.gc(session_of(context), names or [], everything=everything)
@@ -124,7 +126,7 @@ def restore(
     number: Annotated[int | None, typer.Argument(help="Default: the newest.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Run a rescue as the artwork's machine, until the next apply or freeze."""
+    """Run a rescue as the artwork's machine. That lasts until the next apply or freeze."""
     from reconciler.workbench import upkeep
 
     discarded = upkeep.restore(session_of(context), name, number)
@@ -136,7 +138,7 @@ def restore(
 
 
 @rescue.command()
-def drop(context: typer.Context, name: Name, number: int, yes: Yes = False, as_json: Json = False) -> None:
+def drop(context: typer.Context, name: Name, number: Number, yes: Yes = False, as_json: Json = False) -> None:
     """Delete a rescue for good."""
     from reconciler.workbench import upkeep
 

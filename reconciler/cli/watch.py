@@ -49,7 +49,7 @@ def watch(
         str | None, typer.Option(metavar="URL", envvar="RECONCILE_WEBHOOK", help="Post each change of state here.")
     ] = None,
 ) -> None:
-    """Keep a folder's artworks converged, and heal them, until stopped. Stopping leaves them running."""
+    """Converge and heal a folder's artworks, until stopped. Stopping leaves them running."""
     from dataclasses import replace
 
     from reconciler.daemon import endpoint

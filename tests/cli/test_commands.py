@@ -12,7 +12,9 @@ import typer
 
 from reconciler.cli.app import app
 from reconciler.cli.examples import EXAMPLES
+from reconciler.drive.folder import Applied
 from reconciler.machine import acceleration
+from reconciler.manifest.models import About
 from reconciler.markup import harmless
 from tests.studio import ROOT, kinds, steps
 from tests.vm.conftest import close_down
@@ -106,7 +108,14 @@ def test_each_example_in_the_help_is_a_command(line):
 
 
 def test_help_has_examples_and_the_shell_completes(studio):
-    assert "reconcile bundle verify /media/choir" in studio.run("bundle", "--help").stdout
+    assert "reconcile bundle verify /media/choir" in studio.run("bundle", "-h").stdout
     assert studio.run("--version").stdout.startswith("reconcile 0.")
     studio.env |= {"_RECONCILE_COMPLETE": "complete_bash", "COMP_WORDS": "reconcile bundle ex", "COMP_CWORD": "2"}
     assert studio.run().stdout.split() == ["export"]
+
+
+def test_the_shell_completes_the_names_of_artworks(studio):
+    for name in ("choir", "other"):
+        studio.session.site(name).drive.record(Applied(path=studio.manifest(name)), About())
+    studio.env |= {"_RECONCILE_COMPLETE": "complete_bash", "COMP_WORDS": "reconcile screen shot ch", "COMP_CWORD": "3"}
+    assert studio.run().stdout.split() == ["choir"]
