@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from reconciler.document.fields import GIB, MIB, Model, Name, Size, Text, Version, matching
+from reconciler.document.fields import GIB, MIB, Model, Name, Several, Size, Text, Version, matching
 
 Family = Literal["linux", "windows", "macos", "classic-mac", "dos", "none"]
 DiskBus = Literal["ide", "sata", "virtio"]
@@ -91,10 +91,10 @@ class Hardware(Model):
 
 class Agent(Model):
     build: AgentBuild = Field("linux", description="As `agent build --os` takes it.")
-    transports: tuple[Transport, ...] = Field(min_length=1)
+    transports: Several[Transport] = Field(min_length=1)
     control_nic: bool = Field(True, description="If false, TCP uses the artwork's card, for a guest with room for one.")
     lanes: int = Field(1, ge=1, le=8, description="Serial channels, each of which carries one call at a time.")
-    capabilities: tuple[Name, ...] = Field(description="What the agent offers, so that a plan can know.")
+    capabilities: Several[Name] = Field(description="What the agent offers, so that a plan can know.")
     work_folder: Text = Field("/opt/work", description="Where the writable copy of the work goes.")
     helpers_folder: Text = Field("/opt/helpers", description="Where a helper is put to be installed.")
 
@@ -106,8 +106,8 @@ class BlankRecipe(Model):
 class DebianRecipe(Model):
     suite: Name
     size: Memory
-    packages: tuple[Package, ...] = Field(min_length=1)
-    boot_modules: tuple[Name, ...] = Field(description="The drivers that reach the root file system.")
+    packages: Several[Package] = Field(min_length=1)
+    boot_modules: Several[Name] = Field(description="The drivers that reach the root file system.")
     kernel_options: Text = ""
     commands: tuple[Text, ...] = Field((), description="Shell commands, run in the new system once it is installed.")
     files: dict[GuestPath, Text] = Field({}, description="Files to add. Those that start with #! can be run.")

@@ -70,7 +70,8 @@ def chord(combination: str) -> Chord:
     names = [_SYNONYMS.get(name, name) for name in combination.lower().replace(" ", "").split("+")]
     for name in names:
         if name not in codes:
-            raise ValueError(f'has no key "{name}"; {suggest(name, _NAMED)}')
+            hint = "join keys with +, as in ctrl+c" if "-" in name else suggest(name, _NAMED)
+            raise ValueError(f'has no key "{name}"; {hint}')
     if len(names) > 6:
         raise ValueError("holds more than 6 keys at once; press them one after another")
     return tuple(codes[name] for name in names)

@@ -17,6 +17,8 @@ NUMBER_KEYWORDS = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties"),
 }
+PASSIVE_KEYWORDS = {"$schema", "$comment", "title", "description", "default", "examples", "deprecated", "then", "else"}
+"""Those that check nothing by themselves."""
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 TYPES = {
     "array": "a list",
@@ -62,6 +64,24 @@ def schema_flaws(schema: Mapping[str, Any], at: Location) -> Iterator[Problem]:
     for error in Validator(Validator.META_SCHEMA, format_checker=Validator.FORMAT_CHECKER).iter_errors(schema):
         location = (*at, *error.absolute_path)
         yield Problem(location, f"{dotted(location)} is not valid JSON Schema: {error.message}")
+    yield from _unknown_keywords(schema, {*Validator.VALIDATORS, *PASSIVE_KEYWORDS}, at)
+    declared, required = schema.get("properties", {}), schema.get("required", [])
+    if isinstance(declared, dict) and isinstance(required, list):
+        for name in (each for each in map(str, required) if each not in declared):
+            yield Problem((*at, "required"), f'there is no parameter "{name}" to require; {suggest(name, declared)}')
+
+
+def _unknown_keywords(schema: Any, known: set[str], at: Location) -> Iterator[Problem]:
+    """JSON Schema ignores these, so a misspelt `default` or `maximum` would go unnoticed."""
+    for keyword, value in schema.items() if isinstance(schema, dict) else ():
+        if keyword not in known:
+            hint = "parameters go under `properties`" if isinstance(value, dict) else suggest(keyword, known)
+            yield Problem((*at, keyword), f'{dotted(at)} has no keyword "{keyword}"; {hint}')
+        elif keyword == "items":
+            yield from _unknown_keywords(value, known, (*at, keyword))
+        elif keyword == "properties" and isinstance(value, dict):
+            for name, each in value.items():
+                yield from _unknown_keywords(each, known, (*at, keyword, name))
 
 
 def bind(schema: Mapping[str, Any], given: Mapping[str, Any], folder: Path, at: Location) -> dict[str, Any]:

@@ -67,7 +67,10 @@ class Shelf(Generic[E]):
 
     def unknown(self, id: str) -> str | None:
         """What to say if there is no such entry."""
-        return None if id in self.ids() else f'there is no {self.noun} "{id}"; {suggest(id, self.ids())}'
+        if id in self.ids():
+            return None
+        own = f"{self.workspace}/{self.noun}s/"
+        return f'there is no {self.noun} "{id}", built in or in {own}; {suggest(id, self.ids())}'
 
     def get(self, id: str) -> E:
         if problem := self.unknown(id):
@@ -82,6 +85,9 @@ class Shelf(Generic[E]):
     def _flaws(self, entry: E, path: Path) -> Iterator[Problem]:
         if entry.id != path.stem:
             yield Problem(("id",), f'id must be "{path.stem}", like its file; change one of them')
+        for twin in yaml_files(path.parent):
+            if twin.stem == path.stem and twin != path:
+                yield Problem(("id",), f"{twin.name} beside it has the same id; keep one")
         if not isinstance(entry, Golden | Runtime):
             yield from entry.flaws(path.parent)
 

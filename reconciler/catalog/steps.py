@@ -8,10 +8,26 @@ from pydantic import AfterValidator, Field, model_validator
 from reconciler.catalog import keyboard
 from reconciler.catalog.carriers import Carrier
 from reconciler.catalog.goldens import Family
-from reconciler.document.fields import Dimensions, Duration, ExistingPath, Model, Name, Phrase, Several, Text
+from reconciler.document.fields import (
+    Dimensions,
+    Duration,
+    ExistingPath,
+    Model,
+    Name,
+    Phrase,
+    Several,
+    Text,
+    not_run_together,
+)
 
 Pixel = Annotated[int, Field(ge=0, le=16384)]
-Arguments = Annotated[Several[Text], Field(min_length=1, description="A program and its arguments. No shell.")]
+COMMAND_LINE = r"^[^\s/\\]+\s|\s(-+|/)\w"
+"""A bare program with more after it, or an option. A path that merely has spaces in it is neither."""
+Arguments = Annotated[
+    Several[Text],
+    Field(min_length=1, description="A program and its arguments. No shell."),
+    not_run_together(COMMAND_LINE),
+]
 
 
 def _can_be_typed(text: str) -> str:
@@ -256,8 +272,10 @@ class Step(Model):
 
     @model_validator(mode="after")
     def _one_verb(self) -> Self:
-        if len(self._verbs()) != 1:
-            found = " and ".join(self._verbs()) or "no verb with a value"
+        if not self._verbs():
+            raise ValueError("has no verb with a value; give it one, or leave the colon out, as in `- reboot`")
+        if len(self._verbs()) > 1:
+            found = " and ".join(self._verbs())
             raise ValueError(f"must do one thing, but has {found}; give each verb a step of its own")
         return self
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from reconciler.document.checking import Problem, Problems, check
-from reconciler.document.fields import Model
-from reconciler.document.reading import Location
+from reconciler.document.fields import Model, quoted
+from reconciler.document.reading import Location, texts_in
 from reconciler.errors import suggest
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w[\w-]*)\s*\}\}")
@@ -73,13 +73,14 @@ def flaws(
     """What is wrong with some steps or routes whatever values they are given."""
     for index, template in enumerate(templates):
         here = (*at, index)
-        slots = dict(_placeholders(template, here))
+        slots = {place: used for place, text in texts_in(template, here) if (used := PLACEHOLDER.findall(text))}
         if isinstance(template, dict) and "when" in template:
             slots[(*here, "when")] = [str(template["when"])]
         for location, used in slots.items():
             for name in used:
                 if name not in names:
                     yield Problem(location, f'there is no parameter "{name}"; {suggest(name, names)}')
+        yield from _expressions(template, names, here)
         try:
             if not whole_placeholder(template):
                 check(model, _without_when(template), folder, here)
@@ -94,9 +95,9 @@ def _without_when(template: Any) -> Any:
     return {key: value for key, value in template.items() if key != "when"} if isinstance(template, dict) else template
 
 
-def _placeholders(template: Any, at: Location) -> Iterator[tuple[Location, list[str]]]:
-    if isinstance(template, str) and (names := PLACEHOLDER.findall(template)):
-        yield at, names
-    elif isinstance(template, dict | list):
-        for key, value in template.items() if isinstance(template, dict) else enumerate(template):
-            yield from _placeholders(value, (*at, key))
+def _expressions(template: Any, names: Collection[str], at: Location) -> Iterator[Problem]:
+    """Such as `{{ level | int }}`, which would reach the guest unfilled. Braces around no parameter are a script's own."""
+    for location, text in texts_in(template, at):
+        for braced in re.findall(r"\{\{[^{}]*\}\}", PLACEHOLDER.sub("", text)):
+            if name := next((word for word in re.findall(r"[\w-]+", braced) if word in names), None):
+                yield Problem(location, f"{quoted(braced)} would not be filled in; write just {{{{ {name} }}}}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,7 @@ from reconciler.catalog import templates
 from reconciler.catalog.goldens import Family, Licence, Package
 from reconciler.catalog.steps import Step
 from reconciler.document.checking import Problem
-from reconciler.document.fields import Model, Name, Phrase, Several, Sha256, Text, Version
+from reconciler.document.fields import Model, Name, Phrase, Several, Sha256, Text, Version, not_run_together
 
 PROVIDED = ("file", "folder")
 """Placeholders in install steps: the helper's file in the guest, and the folder that it is in."""
@@ -27,13 +27,15 @@ class DebianPackages(Model):
     """Exactly these packages, in one tar file."""
 
     suite: Name
-    packages: tuple[Package, ...] = Field(min_length=1)
+    packages: Several[Package] = Field(min_length=1)
 
 
 class Runtime(Model):
     name: Phrase
     version: Text
-    provides: Several[Phrase] = Field((), description="Its other names: modules, libraries and programs.")
+    provides: Annotated[Several[Phrase], not_run_together(",")] = Field(
+        (), description="Its other names: modules, libraries and programs."
+    )
 
 
 class Tool(Model):

@@ -1,7 +1,8 @@
 """From plain data to a model, or else to every problem in it, in the user's words."""
 
+import difflib
 import typing
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +15,8 @@ from reconciler.errors import InvalidInput, suggest
 
 M = TypeVar("M", bound=Model)
 MAX_PROBLEMS = 100
+A_SLIP = 0.85
+"""How alike two keys are if one is more likely misspelt than misplaced, as `host` is for `hosts`."""
 
 EXPECTED = {
     "bool": "true or false",
@@ -85,10 +88,7 @@ def _explain(model: type[Model], data: Any, error: ErrorDetails, at: Location) -
     field, owner = dotted(location), dotted(location[:-1])
     if kind == "extra_forbidden":
         key = str(location[-1])
-        hint = suggest(key, _keys_at(model, error["loc"][:-1]))
-        if "\xa0" in key:
-            hint = "replace the no-break spaces in this line with plain ones"
-        return Problem(location, f'{owner} has no field "{key}"; {hint}')
+        return Problem(location, f'{owner} has no field "{key}"; {_hint(key, _models_along(model, error["loc"][:-1]))}')
     if kind == "missing" and isinstance(location[-1], int):
         return Problem(location, f"{owner} is too short; add its item {location[-1] + 1}")
     if kind == "missing":
@@ -97,6 +97,8 @@ def _explain(model: type[Model], data: Any, error: ErrorDetails, at: Location) -
         return Problem(location, f"{field} {context['error']}")
     if kind == "too_short":
         return Problem(location, f"{field} must have at least {context['min_length']} in it")
+    if kind == "tuple_type" and isinstance(error["input"], dict):
+        return Problem(location, f'{field} must be a list, not a mapping; start each of its items with "- "')
     if expected := context.get("expected") or EXPECTED.get(kind.split("_")[0]):
         return Problem(location, f"{field} must be {expected}, not {quoted(error['input'])}")
     return Problem(location, f"{field} {error['msg'].replace('Input should', 'must')}")
@@ -113,10 +115,36 @@ def _as_written(data: Any, location: Location, missing: bool) -> Iterator[str | 
         yield part
 
 
-def _keys_at(model: type[Model], location: Location) -> Iterable[str]:
+def _hint(key: str, models: Sequence[type[Model]]) -> str:
+    """For a key that the last of `models` lacks. One that is sound at another depth has the wrong indent."""
+    *outer, model = models
+    if "\xa0" in key:
+        return "replace the no-break spaces in this line with plain ones"
+    if ":" in key:
+        return "put a space after the colon"
+    spelling = suggest(key, model.written_keys())
+    if difflib.get_close_matches(key, model.written_keys(), cutoff=A_SLIP):
+        return spelling
+    if homes := list(_homes(key, model)):
+        return f"indent it under {' or '.join(homes)}"
+    if any(key in each.written_keys() for each in outer):
+        return "it belongs further out, so indent it less"
+    return spelling
+
+
+def _homes(key: str, model: type[Model]) -> Iterator[str]:
+    """The mappings inside `model` that have this key, the nearest on each branch."""
+    for name, annotation in model.written_keys().items():
+        if typing.get_origin(annotation) is not tuple and (inner := _model_in(annotation)):
+            yield from [name] if key in inner.written_keys() else (f"{name}.{each}" for each in _homes(key, inner))
+
+
+def _models_along(model: type[Model], location: Location) -> list[type[Model]]:
+    models = [model]
     for part in location:
-        model = _model_in(model.written_keys().get(str(part))) or model
-    return model.written_keys()
+        if inner := _model_in(models[-1].written_keys().get(str(part))):
+            models.append(inner)
+    return models
 
 
 def _model_in(annotation: Any) -> type[Model] | None:

@@ -187,6 +187,12 @@ def _not_blank(value: Any) -> Any:
     return value
 
 
+def _not_an_address(value: Any) -> Any:
+    if isinstance(value, str) and re.match(r"[a-z]{2,}://", value):
+        raise ValueError(f"must be a path, not the address {quoted(value)}; save a copy here, and name that")
+    return value
+
+
 def _a_file(path: Path, info: ValidationInfo) -> Path:
     if info.context and not path.is_file():
         raise ValueError(f'"{path}" is not a regular file; name one')
@@ -206,6 +212,17 @@ def matching(pattern: str, description: str) -> Callable[[str], str]:
         return value
 
     return check
+
+
+def not_run_together(joint: str) -> BeforeValidator:
+    """For `Several`: refuses a single text with this pattern in it, which may have been meant as several."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, str) and re.search(joint, value):
+            raise ValueError(f"has {quoted(value)} as a single item; write several as [a, b], or one as ['a b']")
+        return value
+
+    return BeforeValidator(check)
 
 
 def quoted(value: Any) -> str:
@@ -252,6 +269,7 @@ Dimensions = Annotated[
 ExistingPath = Annotated[
     Path,
     BeforeValidator(_not_blank),
+    BeforeValidator(_not_an_address),
     AfterValidator(_existing),
     PlainSerializer(_written),
     _schema("string"),

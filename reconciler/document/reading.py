@@ -23,6 +23,8 @@ MAX_DEPTH = 32
 MAX_VALUES = 50_000
 
 DRIVE_PATH = re.compile(r"\b[A-Za-z]:\\[^\\]")
+FALSE_ITEM = re.compile(r"-\S|[\u2013\u2014\u2022]")
+"""A dash with no space after it, or a word processor's bullet. YAML reads a list of such items as one text."""
 
 Location = tuple[str | int, ...]
 Position = tuple[int, int]
@@ -51,7 +53,7 @@ class Document:
         """The place of the path that a problem starts with, or of the nearest folder around it."""
         naming = [
             (len(path), location)
-            for location, text in _texts(self.data, ())
+            for location, text in texts_in(self.data, ())
             if problem.startswith(path := os.path.realpath(self.path.parent / text))
         ]
         return self.place(max(naming, key=lambda each: each[0], default=(0, ()))[1])
@@ -109,13 +111,17 @@ def _decode(path: Path, raw: bytes) -> str:
 def _syntax_problem(path: Path, text: str, error: MarkedYAMLError) -> str:
     mark = error.problem_mark or error.context_mark
     lines = text.split("\n")
-    line = lines[min(mark.line, len(lines) - 1)]
+    line, above = lines[min(mark.line, len(lines) - 1)], lines[max(0, mark.line - 1)]
     if "\t" in line:
         advice = "use spaces, not tabs"
-    elif "\xa0" in line or "\xa0" in lines[max(0, mark.line - 1)]:
+    elif "\xa0" in line or "\xa0" in above:
         advice = "replace the no-break spaces in this line, or the one above, with plain ones"
     elif "escape" in str(error.problem):
         advice = "put text with backslashes in 'single quotes'"
+    elif any(re.match(r"[\s-]*\w+:[^\s/\\]", each) for each in (line, above)):
+        advice = "put a space after the colon of each key"
+    elif error.context_mark and re.search("quoted scalar|flow (sequence|mapping)", str(error.context)):
+        advice = f"close the quote or bracket that opens on line {error.context_mark.line + 1}, or quote the text in it"
     else:
         advice = "check the indentation, and quote text that has a colon or brackets in it"
     return f"{path}:{mark.line + 1}:{mark.column + 1}: is not valid YAML: {error.problem}; {advice}"
@@ -186,7 +192,11 @@ class _Builder:
                 first = self._positions[(*location, name)][0]
                 self._problems.append(self._at(event, f'"{name}" is already set on line {first}; keep one'))
             self._positions.setdefault((*location, name), _position(event))
-            own[name] = self._value(next(self._stream), (*location, name))
+            if _is_a_false_list(event, value := next(self._stream)):
+                self._problems.append(
+                    self._at(value, "start each item with a plain dash and a space, or quote this text")
+                )
+            own[name] = self._value(value, (*location, name))
             if name == "<<":
                 bases = own[name] if isinstance(own[name], list) else [own[name]]
                 if not all(isinstance(base, dict) for base in bases):
@@ -216,12 +226,17 @@ def _position(event: Any) -> Position:
     return event.start_mark.line + 1, event.start_mark.column + 1
 
 
-def _texts(value: Any, at: Location) -> Iterator[tuple[Location, str]]:
+def _is_a_false_list(key: Any, value: Any) -> bool:
+    is_plain = isinstance(value, events.ScalarEvent) and not value.style
+    return is_plain and value.start_mark.line > key.start_mark.line and bool(FALSE_ITEM.match(value.value))
+
+
+def texts_in(value: Any, at: Location) -> Iterator[tuple[Location, str]]:
     if isinstance(value, str):
         yield at, value
-    elif value:
+    elif isinstance(value, dict | list):
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _texts(each, (*at, key))
+            yield from texts_in(each, (*at, key))
 
 
 def _depth(value: Any) -> int:

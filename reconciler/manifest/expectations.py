@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from reconciler.catalog.routes import EndpointPattern
 from reconciler.catalog.steps import Pixel
-from reconciler.document.fields import Dimensions, Duration, ExistingFile, Model, Phrase, Several
+from reconciler.document.fields import Dimensions, Duration, ExistingFile, Model, Phrase, Several, not_run_together
 
 NO_POSITIVE_SIGN = (
     "the gate asks for no sign of the work itself, so an empty desktop could pass it; "
@@ -21,6 +21,8 @@ def _has_letters(phrase: str) -> str:
 
 
 Phrases = Several[Annotated[Phrase, AfterValidator(_has_letters)]]
+Banned = Annotated[Phrases, not_run_together(",")]
+"""Two phrases that were read as one would never show, and so would let a broken work pass."""
 
 
 class Match(Model):
@@ -56,7 +58,7 @@ class Screen(Model):
     painting: bool | None = Field(None, description="Something is drawn that was not there before the launch.")
     moving: bool | None = Field(None, description="The picture keeps changing; if false, it stays still.")
     shows: Phrases = Field((), description="Text that is on the screen, all at once.")
-    never_shows: Phrases = Field((), description="Text that fails the gate on sight.")
+    never_shows: Banned = Field((), description="Text that fails the gate on sight.")
     allows: Phrases = Field((), description="Known error phrases that this work shows on purpose, or `all`.")
     matches: Match | None = None
     size: Dimensions | None = None
@@ -64,7 +66,7 @@ class Screen(Model):
 
 class Lines(Model):
     shows: Phrases = ()
-    never_shows: Phrases = ()
+    never_shows: Banned = ()
 
 
 class Network(Model):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from reconciler.catalog.shelves import Catalog, Pinned, workspace_of
+from reconciler.catalog import plugins
+from reconciler.catalog.shelves import SHELVES, Catalog, Pinned, workspace_of
 from reconciler.document.checking import Problem, Problems, check, refusal
 from reconciler.document.reading import Document, read, value_at, yaml_files
 from reconciler.errors import InvalidInput
@@ -126,6 +127,8 @@ def _sound_part(document: Document, folder: Path) -> tuple[Manifest | None, list
     """The manifest without its faulty parts, so that the rest can still be checked."""
     if document.data is None:
         return None, [Problem((), "the file is empty; a manifest needs at least version, name and base")]
+    if other := _other_kind(document):
+        return None, [Problem((), other)]
     try:
         return check(Manifest, document.data, folder), []
     except Problems as found:
@@ -138,6 +141,20 @@ def _sound_part(document: Document, folder: Path) -> tuple[Manifest | None, list
         return check(Manifest, {"version": 1, "name": "unnamed"} | rest, folder), problems
     except Problems:
         return None, problems
+
+
+def _other_kind(document: Document) -> str | None:
+    """What to say of a catalog entry or a plugin's manifest that was given as an artwork's."""
+    folder, id = document.path.absolute().parent, value_at(document.data, "id")
+    if not id or value_at(document.data, "base"):
+        return None
+    if document.path.name == plugins.MANIFEST:
+        return f"this describes a plugin, not an artwork; check it with `reconcile plugin check {document.path.parent}`"
+    if folder.name in SHELVES:
+        noun = folder.name.removesuffix("s")
+        command = "autopsy SOURCE" if noun == "runtime" else f"{noun} show {document.path.stem}"
+        return f"this describes a {noun}, not an artwork; check it with `reconcile {command}`"
+    return None
 
 
 def _claim_name(document: Document, names: dict[str, str]) -> Iterator[str]:

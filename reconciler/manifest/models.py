@@ -21,6 +21,7 @@ from reconciler.document.fields import (
     Text,
     Version,
     matching,
+    not_run_together,
 )
 from reconciler.manifest.answers import Answers
 from reconciler.manifest.expectations import Gate
@@ -73,7 +74,7 @@ class Machine(Model):
 class Entry(Model):
     shorthand = "path"
     path: Phrase = Field(description="A file in the source, or the absolute path of a program in the guest.")
-    args: Several[Text] = ()
+    args: Annotated[Several[Text], not_run_together(r"\s")] = ()
     cwd: Text | None = Field(None, description="From the work's folder. Left out: the entry's own folder.")
     env: dict[Variable, Text] = {}
 
@@ -95,7 +96,9 @@ class Artwork(Model):
         None, description="What to launch, from a writable copy in the guest; or none. Left out: the autopsy's."
     )
     media: tuple[Medium, ...] = Field((), description="Original carriers, attached as themselves.")
-    keep: Several[Phrase] = Field((), description="Visitor data in the guest, which outlives every revert and rebuild.")
+    keep: Annotated[Several[Phrase], not_run_together(r",|\s/")] = Field(
+        (), description="Visitor data in the guest, which outlives every revert and rebuild."
+    )
 
 
 class Helper(Model):

@@ -40,12 +40,26 @@ def test_an_editor_would_take_the_short_forms_and_flag_a_misspelling():
         ("steps: [sync]\nparameters: {type: objet}", "mine.yaml:7:14: parameters.type is not valid JSON Schema"),
         ("steps: [sync]\nparameters: {$ref: 'http://127.0.0.1/x'}", "mine.yaml:7:1: parameters cannot use .ref"),
         ("steps: [sync]\nsymptoms: [{pattern: '(', means: x}]", "mine.yaml:7:13: .* is not a regular expression"),
+        ("steps: [sync]\nparameters: {level: {type: string}}", "mine.yaml:7:14: .* go under `properties`"),
+        ("steps: [sync]\nparameters: {properties: {a: {defualt: 1}}}", 'mine.yaml:7:31: .* did you mean "default"'),
+        ("steps: [sync]\nparameters: {required: [a]}", 'mine.yaml:7:14: there is no parameter "a" to require'),
+        (
+            "steps: [{run: [ls, '{{ work | quote }}']}]",
+            "mine.yaml:6:20: .* would not be filled in; write just {{ work }}",
+        ),
         ("steps: []", "mine.yaml:6:1: steps must have at least 1"),
     ],
 )
 def test_a_faulty_technique_is_refused_in_its_own_file(studio, text, complaint):
     studio.write("techniques/mine.yaml", TECHNIQUE + text)
     with pytest.raises(InvalidInput, match=complaint):
+        Catalog.of(studio.folder).techniques.get("mine")
+
+
+def test_two_files_of_one_id_are_not_chosen_between(studio):
+    studio.write("techniques/mine.yaml", TECHNIQUE + "steps: [sync]")
+    studio.write("techniques/mine.yml", TECHNIQUE + "steps: [reboot]")
+    with pytest.raises(InvalidInput, match=r"mine.yml:2:1: mine.yaml beside it has the same id"):
         Catalog.of(studio.folder).techniques.get("mine")
 
 

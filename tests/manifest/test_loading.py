@@ -20,6 +20,19 @@ def art(studio):
     ("text", "complaint"),
     [
         (WORK + "gate:\n  screen:\n    show: [x]", '7:5: gate.screen has no field "show"; did you mean "shows"?'),
+        (WORK + "gate:\nprocess: x", '6:1: the file has no field "process"; indent it under gate'),
+        ("gate: {shows: x}", '4:8: gate has no field "shows"; indent it under screen or windows or log'),
+        ("machine:\n  gate: {}", '5:3: machine has no field "gate"; it belongs further out'),
+        ("machine: {memory:1G}", '4:11: machine has no field "memory:1G"; put a space after the colon'),
+        ("techniques:\n  use: open-world", "4:1: techniques must be a list, not a mapping; start each of its items"),
+        ("artwork:\n  keep:\n    -/var/a\n    -/var/b", "6:5: start each item with a plain dash and a space"),
+        ("artwork:\n  keep: /var/a, /var/b", '5:3: artwork.keep has "/var/a, /var/b" as a single item'),
+        ("gate:\n  log:\n    never_shows: error, panic", '6:5: gate.log.never_shows has "error, panic" as a single'),
+        ("artwork: {entry: {path: /bin/a, args: -x 1}}", '4:33: artwork.entry.args has "-x 1" as a single item'),
+        (STEPS + "run: ls /tmp", '8:11: techniques[0].with.steps[0].run has "ls /tmp" as a single item'),
+        (STEPS + "reboot:", "8:11: techniques[0].with.steps[0] has no verb with a value"),
+        ("artwork: {source: 'http://a.example/w.zip'}", "4:11: artwork.source must be a path, not the address"),
+        (STEPS + "press: Ctrl-C", 'has no key "ctrl-c"; join keys with +'),
         ("name: other", '4:1: "name" is already set on line 2'),
         ("machine: {cpus: many}", '4:11: machine.cpus must be a whole number, not "many"'),
         ("machine: big", '4:1: machine must be a mapping of keys to values, not "big"'),
@@ -33,7 +46,10 @@ def art(studio):
         ("gate: {process: x}", "4:8: gate.process is about the launched work, but there is no artwork.entry"),
         ("gate: {screen: {matches: setup.msi}}", "4:17: gate.screen.matches names setup.msi, which is no picture"),
         ("gate: {screen: {shows: ['...']}}", "4:25: gate.screen.shows[0] must have a letter or a digit"),
-        ("techniques: [open-word]", '4:14: there is no technique "open-word"; did you mean "open-world"?'),
+        (
+            "techniques: [open-word]",
+            '4:14: there is no technique "open-word", built in or in techniques/; did you mean "open-world"?',
+        ),
         ("techniques: [build-guest-autoheal]", "4:14: build-guest-autoheal needs artwork.entry"),
         ("techniques: [supply-the-missing-runtime]", "4:14: techniques[0].with: 'helper' is a required property"),
         ("techniques: [{use: freeze-known-good, with: {show: x}}]", '4:46: techniques[0].with has no parameter "show"'),
@@ -97,6 +113,21 @@ def test_values_that_look_like_something_else_keep_their_meaning(studio):
     manifest = studio.want(studio.write("m.yaml", HEAD + text)).spec.manifest
     assert manifest.labels == {"v": "1.10", "light": "off", "at": "18:00", "007": "no"}
     assert (manifest.about.title, manifest.machine.network) == ("1984", "off")
+
+
+def test_one_item_may_have_spaces_or_commas_where_that_is_plainly_meant(studio):
+    text = "artwork: {keep: /My Data}\ngate: {screen: {never_shows: ['sorry, no']}}\n" + STEPS + "run: /My Work/a - b"
+    spec = studio.want(studio.write("m.yaml", HEAD + text)).spec
+    assert (spec.manifest.artwork.keep, spec.manifest.gate.screen.never_shows) == (("/My Data",), ("sorry, no",))
+    assert [each.run.argv for each in spec.steps()] == [("/My Work/a - b",)]
+
+
+@pytest.mark.parametrize(
+    ("path", "command"), [("goldens/mine.yaml", "golden show mine"), ("shim/manifest.yaml", "plugin check shim")]
+)
+def test_a_file_of_another_kind_is_sent_to_the_command_that_checks_it(studio, path, command):
+    [problem] = studio.problems(studio.write(path, "version: 1\nid: mine"))
+    assert f"not an artwork; check it with `reconcile {command}`" in problem
 
 
 def test_a_folder_means_its_yaml_files_but_not_hidden_ones(studio):
