@@ -57,6 +57,10 @@ class Home:
     def cache(self) -> Path:
         return self.path / "cache"
 
+    @property
+    def archive_indexes(self) -> Path:
+        return self.cache / "archives"
+
     @cached_property
     def digests(self) -> Digests:
         return Digests(self.cache / "digests")

@@ -96,7 +96,7 @@ def _without_when(template: Any) -> Any:
 
 
 def _expressions(template: Any, names: Collection[str], at: Location) -> Iterator[Problem]:
-    """Such as `{{ level | int }}`, which would reach the guest unfilled. Braces around no parameter are a script's own."""
+    """Such as `{{ level | int }}`, which would reach the guest unfilled. Other braces may be a script's own."""
     for location, text in texts_in(template, at):
         for braced in re.findall(r"\{\{[^{}]*\}\}", PLACEHOLDER.sub("", text)):
             if name := next((word for word in re.findall(r"[\w-]+", braced) if word in names), None):

@@ -50,7 +50,7 @@ class Wiring:
         manifests = [each.manifest.model_copy(update={"bring_up": BringUp()}) for each in self._spec.plugins]
         return Config(
             work=self._drive.path / "work",
-            cache=self._home.cache / "archives",
+            cache=self._home.archive_indexes,
             tls=self._spec.golden.tls,
             data_link={folder: holding.copy_on(self._drive) for folder, holding in (cd.contents if cd else ())},
             tether=("control" if blueprint.control_nic else "artwork") if blueprint.tcp else None,

@@ -25,7 +25,7 @@ def get(
     if not sources and not wayback:
         raise InvalidInput("there is nowhere to look; give --from FILE, or --wayback ADDRESS with --store DIR")
     request, moment = request_for(url, headers), None if date is None else parse_date(date)
-    response = Replay(sources, home.cache / "archives", wayback).answer(request, moment)
+    response = Replay(sources, home.archive_indexes, wayback).answer(request, moment)
     if response is None:
         places = ", ".join([*map(str, sources), *([wayback.address] if wayback else [])])
         raise NotConverged(f"{url}: there is no capture of it in {places}; check the URL, or add another archive")

@@ -18,6 +18,7 @@ from reconciler.machine.booted import Booted
 from reconciler.machine.domain import Unloadable
 from reconciler.machine.folder import MachineFolder
 from reconciler.machine.values import foreign_domain
+from reconciler.network.archive import cache
 from reconciler.workbench.session import Session
 
 
@@ -110,7 +111,7 @@ def drop(session: Session, name: str, number: int) -> None:
 
 
 def gc(session: Session, names: Sequence[str], *, everything: bool = False) -> Freed:
-    """Free all checkpoints but each artwork's last; with no names, also images and helpers that nothing uses."""
+    """Free all checkpoints but each artwork's last; with no names, also images, helpers and indexes not in use."""
     home, removed = session.home, list[str]()
     folders = [folder for folder in (home.machines, home.goldens, home.tools, home.cache) if folder.exists()]
     before = sum(map(files.disk_usage, folders))
@@ -126,6 +127,7 @@ def gc(session: Session, names: Sequence[str], *, everything: bool = False) -> F
         for booted in [each for each in Booted.all_in(home) if everything or not any(map(each.is_of, in_use))]:
             files.remove(booted.path)
             removed.append(str(booted.path))
+        removed += map(str, cache.trim(home.archive_indexes))
     return Freed(bytes=max(0, before - sum(map(files.disk_usage, folders))), removed=tuple(removed))
 
 

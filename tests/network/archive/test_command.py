@@ -40,6 +40,13 @@ def test_several_sources_can_be_named_either_way(studio, words):
     assert studio.run("archive", "get", *words.split(), "--date", "2000").stdout == "old"
 
 
+def test_gc_removes_an_index_and_it_is_made_again(studio):
+    studio.run("archive", "get", URL, "--from", "a.warc")
+    [index] = (studio.home / "cache/archives").glob("*/")
+    assert studio.json("gc")["removed"] == [str(index)]
+    assert studio.run("archive", "get", URL, "--from", "a.warc").stdout == "old"
+
+
 def test_json_gives_the_status_and_headers(studio):
     got = studio.json("archive", "get", URL, "--from", "a.warc", "--header", "Range: bytes=1-")
     assert (got["status"], got["content_type"], got["length"]) == (206, "text/plain", 2)
