@@ -84,8 +84,8 @@ class Agent:
         # type: () -> list[str]
         return in_order(self.methods)
 
-    def do_reseed(self, data, new_boot=False):
-        # type: (str, bool) -> dict[str, Any]
+    def do_reseed(self, data):
+        # type: (str) -> dict[str, Any]
         """Set a clone apart from the others that woke from the same memory."""
         seed = binascii.a2b_base64(raw(data))
         if not seed:
@@ -93,9 +93,7 @@ class Agent:
         if self.stir:
             self.stir(seed)
         random.seed(int(raw(new_id()) + binascii.hexlify(seed), 16))
-        if new_boot:
-            self.boot = new_id()
-        return {"boot": self.boot, "system": self.stir is not None}
+        return {"system": self.stir is not None}
 
     def serve(self, receive, send):
         # type: (Callable[[], bytes], Callable[[bytes], object]) -> None

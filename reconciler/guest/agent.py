@@ -80,9 +80,9 @@ class Agent:
     def audit(self) -> Audit:
         return self.ask(Audit, "audit")
 
-    def reseed(self, data: bytes, *, new_boot: bool = False) -> Reseeded:
+    def reseed(self, data: bytes) -> Reseeded:
         """Set a clone apart from others that woke from the same memory."""
-        return self.ask(Reseeded, "reseed", data=base64.b64encode(data).decode(), new_boot=new_boot)
+        return self.ask(Reseeded, "reseed", data=base64.b64encode(data).decode())
 
     def launch(
         self,

@@ -143,6 +143,5 @@ class Audit(Value):
 
 
 class Reseeded(Value):
-    boot: str
     system: bool
     """Whether the system's randomness took the bytes, and not only the agent's."""

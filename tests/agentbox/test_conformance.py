@@ -207,12 +207,15 @@ def test_it_tells_of_its_system(guest):
     assert guest.agent.audit().temp is not None
 
 
-def test_reseeding_gives_a_new_boot_only_if_asked(guest):
+def test_reseeding_sets_apart_two_agents_whose_randomness_was_the_same(guest):
     if guest.build in ("linux", "macosx"):  # whose kernel is this host's
         guest.python("import gc\nfor x in gc.get_objects():\n if 'ledger' in getattr(x, '__dict__', ()): x.stir = len")
-    boot = guest.agent.boot()
-    assert guest.agent.reseed(b"one").boot == boot
-    assert guest.agent.reseed(b"two", new_boot=True).boot == guest.agent.boot() != boot
+    drawn = set()
+    for seed in (b"one", b"two"):
+        guest.python("import random; random.seed(1)")
+        guest.agent.reseed(seed)
+        drawn.add(guest.python("import random, sys; sys.stdout.write(repr(random.random()))"))
+    assert len(drawn) == 2
 
 
 def test_a_launch_happens_once_with_its_arguments_and_tells_how_it_ended(guest, here):

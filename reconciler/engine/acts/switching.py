@@ -1,6 +1,5 @@
 """Bringing a machine into being and switching it on. Whoever calls these has saved what it held."""
 
-import base64
 import secrets
 import time
 
@@ -83,7 +82,7 @@ def start(
         if "set_clock" in offered and build.blueprint.start_date is None:
             agent.tell("set_clock", seconds=time.time())
         if "reseed" in offered:  # other machines may have been resumed from the same memory
-            agent.tell("reseed", data=base64.b64encode(secrets.token_bytes(64)).decode())
+            agent.reseed(secrets.token_bytes(64))
 
 
 def _has_gateway(site: Site, reason: str) -> bool:
