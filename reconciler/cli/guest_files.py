@@ -18,9 +18,9 @@ Force = Annotated[bool, typer.Option("--force", help="Write over what is there."
 @guest.command()
 def push(context: typer.Context, name: Name, source: HostPath, target: GuestPath, as_json: Json = False) -> None:
     """Copy a file or a folder into the guest."""
-    from reconciler.workbench import hands
+    from reconciler.workbench import guests
 
-    path = hands.push(session_of(context), name, source, target)
+    path = guests.push(session_of(context), name, source, target)
     result(as_json, {"name": name, "path": path}, [path])
 
 
@@ -34,9 +34,9 @@ def pull(
     as_json: Json = False,
 ) -> None:
     """Copy a file or a folder out of the guest."""
-    from reconciler.workbench import hands
+    from reconciler.workbench import guests
 
-    path = hands.pull(session_of(context), name, source, target, replace=force)
+    path = guests.pull(session_of(context), name, source, target, replace=force)
     result(as_json, {"name": name, "path": path}, [str(path)])
 
 

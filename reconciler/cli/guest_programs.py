@@ -30,10 +30,10 @@ def execute(
     context: typer.Context, name: Name, argv: Argv, cwd: Cwd = None, env: Env = None, timeout: Killed = 3600
 ) -> None:
     """Run a program, passing on its output and exit code."""
-    from reconciler.workbench import hands
+    from reconciler.workbench import guests
 
     variables, outputs = _variables(env), (passing_on(sys.stdout), passing_on(sys.stderr))
-    raise typer.Exit(hands.execute(session_of(context), name, argv, outputs, timeout, cwd, variables))
+    raise typer.Exit(guests.execute(session_of(context), name, argv, outputs, timeout, cwd, variables))
 
 
 @guest.command()
@@ -72,13 +72,13 @@ def shell(
     as_json: Json = False,
 ) -> None:
     """Run a line in the guest's own shell. The end of its output, and its exit code, are passed on."""
-    from reconciler.workbench import guests, hands
+    from reconciler.workbench import guests
 
     done = guests.shell(session_of(context), name, command, timeout)
     result(as_json, {"name": name, **done.model_dump()}, done.stdout.splitlines())
     if done.stderr and not as_json:
         complain("\n".join(done.stderr.splitlines()))
-    raise typer.Exit(hands.as_a_shell_has_it(done.exit_code))
+    raise typer.Exit(guests.as_a_shell_has_it(done.exit_code))
 
 
 @guest.command()

@@ -21,10 +21,10 @@ def shot(
     as_json: Json = False,
 ) -> None:
     """Save a picture of the screen."""
-    from reconciler.workbench import hands
+    from reconciler.workbench import screens
 
     path = output or Path(f"{name}.png")
-    width, height = hands.shot(session_of(context), name, path)
+    width, height = screens.shot(session_of(context), name, path)
     result(as_json, {"name": name, "path": path, "width": width, "height": height}, [str(path)])
 
 
@@ -35,9 +35,9 @@ def read(
     as_json: Json = False,
 ) -> None:
     """Print the text on a screen or in a picture."""
-    from reconciler.workbench import hands
+    from reconciler.workbench import screens
 
-    lines = hands.read(session_of(context), source)
+    lines = screens.read(session_of(context), source)
     result(as_json, {"text": "\n".join(lines)}, lines)
 
 
@@ -49,9 +49,9 @@ def type_text(
     key: Annotated[list[str] | None, typer.Option(help="Pressed after it: enter, alt+f4. Can be repeated.")] = None,
 ) -> None:
     """Type text, and press keys."""
-    from reconciler.workbench import hands
+    from reconciler.workbench import screens
 
-    hands.type_text(session_of(context), name, text, key or [])
+    screens.type_text(session_of(context), name, text, key or [])
 
 
 @screen.command()
@@ -65,11 +65,11 @@ def click(
     as_json: Json = False,
 ) -> None:
     """Click at a position, or on some text."""
-    from reconciler.workbench import hands
+    from reconciler.workbench import screens
 
     point = re.fullmatch(r"(\d{1,5})[ ,]+(\d{1,5})", " ".join(position or ()))
     target = (int(point[1]), int(point[2])) if point else text
     if not target or (position and text):
         raise InvalidInput("give either a position, as in `click NAME 320 240`, or --text")
-    x, y = hands.click(session_of(context), name, target, button, times=2 if double else 1)
+    x, y = screens.click(session_of(context), name, target, button, times=2 if double else 1)
     result(as_json, {"name": name, "x": x, "y": y}, [f"clicked at {x},{y}"])

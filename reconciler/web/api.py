@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 
 from reconciler.document.fields import NAME, Value
 from reconciler.errors import InvalidInput, ReconcileError, explained, problems_of
-from reconciler.workbench import hands
+from reconciler.workbench import guests
 from reconciler.workbench.remote import operation
 from reconciler.workbench.remote.carrying import Attachment
 from reconciler.workbench.remote.desk import Desk, Forbidden
@@ -130,7 +130,7 @@ def _upload(desk: Desk) -> Callable[..., Any]:
 
         def push() -> str:
             with scratch:
-                return hands.push(desk.session, name, source, folder.rstrip("/\\") + "/")
+                return guests.push(desk.session, name, source, folder.rstrip("/\\") + "/")
 
         try:
             with source.open("wb") as stream:

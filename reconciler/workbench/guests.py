@@ -1,4 +1,4 @@
-"""The agent's tools, for a person or a program. Running a program and moving files are in `hands`."""
+"""The agent's tools, for a person or a program. Those that change a guest mark it as touched."""
 
 import posixpath
 import re
@@ -12,7 +12,7 @@ from reconciler.catalog import keyboard
 from reconciler.deadline import Deadline
 from reconciler.errors import InvalidInput
 from reconciler.guest import installers, transfer
-from reconciler.guest.agent import KEYS, LONG_PATIENCE
+from reconciler.guest.agent import KEYS, LONG_PATIENCE, Output
 from reconciler.guest.replies import (
     Audit,
     FileInfo,
@@ -28,6 +28,9 @@ from reconciler.guest.wire import GuestError
 from reconciler.screen import pixels
 from reconciler.workbench.reach import agent_of, changing, touching
 from reconciler.workbench.session import Session
+
+NOT_FOUND = 127
+"""A shell's exit code for a program that cannot be started."""
 
 
 def capabilities(session: Session, name: str) -> tuple[str, ...]:
@@ -54,6 +57,19 @@ def list_files(session: Session, name: str, path: str) -> list[FileInfo]:
     if info := agent.stat(path):
         return [info]
     raise GuestError(f"{name} has no {path}; list the folder above it")
+
+
+def push(session: Session, name: str, source: Path, target: str) -> str:
+    if not source.exists():
+        raise InvalidInput(f"{source}: does not exist; check the path")
+    with changing(session.known(name), "write_file", f"push {source.absolute()} to {target}") as agent:
+        return transfer.push(agent, source.absolute(), target)
+
+
+def pull(session: Session, name: str, source: str, target: Path, *, replace: bool = False) -> Path:
+    site = session.known(name)
+    with site.drive.locked(shared=True):
+        return transfer.pull(agent_of(site), name, source, target, replace=replace)
 
 
 def make_folder(session: Session, name: str, path: str) -> None:
@@ -90,6 +106,32 @@ def delete(session: Session, name: str, path: str, *, recursive: bool = False) -
         raise InvalidInput(f"{path} is a folder; give --recursive to delete it with all that is in it")
     with changing(site, "delete", f"delete {path}") as agent:
         agent.tell("delete", path=path, timeout=LONG_PATIENCE)
+
+
+def execute(
+    session: Session,
+    name: str,
+    argv: Sequence[str],
+    outputs: tuple[Output, Output],
+    within: float,
+    cwd: str | None = None,
+    env: Mapping[str, str] | None = None,
+) -> int:
+    """Run a program in the guest, and return its exit code as a shell would."""
+    with changing(session.known(name), "launch", f"exec {shlex.join(argv)}") as agent:
+        status = agent.execute(argv, within, cwd, env, outputs)
+    if status.gone:
+        return 0
+    if status.exit_code is None:
+        outputs[1](f"{status.ending(argv[0])}\n".encode())
+        return NOT_FOUND
+    if status.exit_code > 255:
+        outputs[1](f"{status.ending(argv[0])}\n".encode())
+    return as_a_shell_has_it(status.exit_code)
+
+
+def as_a_shell_has_it(exit_code: int) -> int:
+    return min(128 - exit_code if exit_code < 0 else exit_code, 255)
 
 
 def launch(

@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from reconciler.drive.journal import Journal
 from reconciler.engine.observe import observe_machine
-from reconciler.workbench import converging, hands
+from reconciler.workbench import converging, screens
 from tests.studio import steps
 
 CHOICES = {
@@ -77,7 +77,7 @@ def test_any_history_ends_converged(studio, pond):
         @precondition(lambda self: site.domain.power() == "running" and site.domain.running_build())
         @rule()
         def touch(self):
-            hands.type_text(session, "pond", "x")
+            screens.type_text(session, "pond", "x")
 
         @rule(entry=st.integers(0, 14), written=st.booleans())
         def interrupted_apply(self, entry, written):

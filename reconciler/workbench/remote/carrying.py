@@ -13,7 +13,7 @@ from typing import Any
 from reconciler import fixity
 from reconciler.document.fields import Value
 from reconciler.errors import InvalidInput, NotConverged
-from reconciler.workbench import archives, guests, hands, network
+from reconciler.workbench import archives, guests, network
 from reconciler.workbench.reach import console_of
 from reconciler.workbench.remote.desk import Desk, Forbidden
 
@@ -116,14 +116,14 @@ def work_folder(desk: Desk, name: str) -> str:
 
 def push(desk: Desk, name: str, source: str, target: str) -> str:
     """Copy a file or a folder of the workspace into the guest. Returns where it went."""
-    return hands.push(desk.session, name, _confined_throughout(desk, desk.confined(source)), target)
+    return guests.push(desk.session, name, _confined_throughout(desk, desk.confined(source)), target)
 
 
 def write(desk: Desk, name: str, path: str, text: str) -> str:
     """Write some text to a file in the guest, as UTF-8."""
     with tempfile.TemporaryDirectory() as folder:
         (source := Path(folder, "text")).write_bytes(text.encode())
-        return hands.push(desk.session, name, source, path)
+        return guests.push(desk.session, name, source, path)
 
 
 def pull(desk: Desk, name: str, path: str) -> Item:
@@ -131,7 +131,7 @@ def pull(desk: Desk, name: str, path: str) -> Item:
     drive = desk.session.known(name).drive.path
     (folder := drive / "work" / "pulled" / f"{datetime.now():%Y%m%d-%H%M%S-%f}").mkdir(parents=True)
     try:
-        return _item(hands.pull(desk.session, name, path, folder), drive)
+        return _item(guests.pull(desk.session, name, path, folder), drive)
     finally:
         with suppress(OSError):  # only if nothing came
             folder.rmdir()

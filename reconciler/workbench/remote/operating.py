@@ -5,7 +5,7 @@ from typing import Literal
 
 from reconciler.document.fields import Value
 from reconciler.errors import InvalidInput
-from reconciler.workbench import hands
+from reconciler.workbench import guests, screens
 from reconciler.workbench.session import Session
 
 MAX_OUTPUT = 16_000
@@ -41,13 +41,13 @@ def execute(
 ) -> Ran:
     """Run a program in the guest, with no shell, and return its exit code and the end of its output."""
     stdout, stderr = _Tail(), _Tail()
-    code = hands.execute(session, name, argv, (stdout, stderr), within, cwd, env)
+    code = guests.execute(session, name, argv, (stdout, stderr), within, cwd, env)
     return Ran(exit_code=code, stdout=str(stdout), stderr=str(stderr))
 
 
 def read(session: Session, name: str) -> list[str]:
     """The lines of text on the screen. Reading can miss some, so look with `screen_shot` too."""
-    return hands.read(session, session.known(name).name)
+    return screens.read(session, session.known(name).name)
 
 
 def click(
@@ -61,7 +61,7 @@ def click(
 ) -> tuple[int, int]:
     """Click at x and y, or on some text that is on the screen. It needs no agent in the guest."""
     if text and x is None and y is None:
-        return hands.click(session, name, text, button, times)
+        return screens.click(session, name, text, button, times)
     if text or x is None or y is None:
         raise InvalidInput("give either x and y, or text")
-    return hands.click(session, name, (x, y), button, times)
+    return screens.click(session, name, (x, y), button, times)

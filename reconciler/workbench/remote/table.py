@@ -1,6 +1,6 @@
 """Every operation. The API's routes and the MCP tools are both made from this, so a new one is one line."""
 
-from reconciler.workbench import autopsies, catalogs, doctor, guests, hands, judging, kept, network, records, upkeep
+from reconciler.workbench import autopsies, catalogs, doctor, guests, judging, kept, network, records, screens, upkeep
 from reconciler.workbench import savepoints as points
 from reconciler.workbench.remote import artworks, carrying, controls, editing, library, operating, overview
 from reconciler.workbench.remote.operation import Operation as Op
@@ -59,7 +59,12 @@ _KEEPING = (
 _SCREEN = (
     Op("screen_shot", carrying.shot, "reads"),
     Op("screen_read", operating.read, "reads"),
-    Op("screen_type", hands.type_text, "alters", "Type text on a US keyboard, and then press keys. It needs no agent."),
+    Op(
+        "screen_type",
+        screens.type_text,
+        "alters",
+        "Type text on a US keyboard, and then press keys. It needs no agent.",
+    ),
     Op("screen_click", operating.click, "alters"),
     Op("controls_take", controls.take, "adds", only_people=LIVE),
     Op("controls_release", controls.release, "adds", only_people=LIVE),

@@ -1,58 +1,13 @@
-"""A person's, or an agent's, hands and eyes on a running machine. Hands mark it as touched; eyes do not."""
+"""A running machine's screen, keyboard and mouse, which need no agent. Input marks it as touched."""
 
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from reconciler.catalog import keyboard
 from reconciler.errors import InvalidInput, NotConverged
-from reconciler.guest import transfer
-from reconciler.guest.agent import Output
 from reconciler.screen import pixels, text
-from reconciler.workbench.reach import agent_of, changing, console_of, touching
+from reconciler.workbench.reach import console_of, touching
 from reconciler.workbench.session import Session
-
-NOT_FOUND = 127
-"""A shell's exit code for a program that cannot be started."""
-
-
-def execute(
-    session: Session,
-    name: str,
-    argv: Sequence[str],
-    outputs: tuple[Output, Output],
-    within: float,
-    cwd: str | None = None,
-    env: Mapping[str, str] | None = None,
-) -> int:
-    """Run a program in the guest, and return its exit code as a shell would."""
-    with changing(session.known(name), "launch", f"exec {shlex.join(argv)}") as agent:
-        status = agent.execute(argv, within, cwd, env, outputs)
-    if status.gone:
-        return 0
-    if status.exit_code is None:
-        outputs[1](f"{status.ending(argv[0])}\n".encode())
-        return NOT_FOUND
-    if status.exit_code > 255:
-        outputs[1](f"{status.ending(argv[0])}\n".encode())
-    return as_a_shell_has_it(status.exit_code)
-
-
-def as_a_shell_has_it(exit_code: int) -> int:
-    return min(128 - exit_code if exit_code < 0 else exit_code, 255)
-
-
-def push(session: Session, name: str, source: Path, target: str) -> str:
-    if not source.exists():
-        raise InvalidInput(f"{source}: does not exist; check the path")
-    with changing(session.known(name), "write_file", f"push {source.absolute()} to {target}") as agent:
-        return transfer.push(agent, source.absolute(), target)
-
-
-def pull(session: Session, name: str, source: str, target: Path, *, replace: bool = False) -> Path:
-    site = session.known(name)
-    with site.drive.locked(shared=True):
-        return transfer.pull(agent_of(site), name, source, target, replace=replace)
 
 
 def shot(session: Session, name: str, target: Path) -> tuple[int, int]:
