@@ -77,15 +77,14 @@ def apply(
     from reconciler.workbench import converging
 
     session, selection = session_of(context), Selection.parse(selector, shard)
-    jobs = jobs or len(os.sched_getaffinity(0))
     report = converging.apply(
         session,
         paths,
-        jobs=jobs,
+        jobs=jobs or len(os.sched_getaffinity(0)),
         upgrade=upgrade,
         rebuild=rebuild,
         selection=selection,
-        receipt=lambda report: map(harmless, render.report(report)),
+        receipt=None if jobs or junit or page else lambda report: map(harmless, render.report(report)),
     )
     if junit or page:
         _write_reports(session, report, junit, page)

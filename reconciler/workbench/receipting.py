@@ -40,7 +40,8 @@ def leave_receipt(
         entries=_listed(
             [*paths, *followed, home.goldens, home.tools, *catalogs, *(p for s in sites for p in _records(s))]
         ),
-        trees=_listed([*ours, *(path for site, want in zip(sites, wants, strict=True) for path in _trees(site, want))]),
+        trees=_listed([*ours, *(path for want in wants for path in want.files_used())]),
+        copies=_listed(path for site, want in zip(sites, wants, strict=True) for path in _copies(site, want)),
         machines=_listed(site.folder.path for site in sites),
         uri=session.hypervisor.uri,
         domains=[site.domain.name for site in sites],
@@ -67,8 +68,8 @@ def _records(site: Site) -> Iterator[Path]:
         yield site.drive.evidence(verdict.number)
 
 
-def _trees(site: Site, want: Desired) -> Iterator[Path]:
-    yield from (*want.files_used(), *(held.copy_on(site.drive) for held in want.holdings))
+def _copies(site: Site, want: Desired) -> Iterator[Path]:
+    yield from (held.copy_on(site.drive) for held in want.holdings)
     yield from [want.bundle.copy] if want.bundle else []
     if promoted := site.drive.journal.ledger().promoted:
         yield site.drive.path / "exhibition" / promoted.folder

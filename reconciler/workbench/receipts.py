@@ -11,7 +11,7 @@ import marshal
 import os
 import socket
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from reconciler.machine import glance
 
 FORMAT = 1
 PATIENCE = 2
+NEVER = 2**63
 
 
 class Pulse(NamedTuple):
@@ -42,22 +43,29 @@ class Reads(NamedTuple):
     entries: list[str]
     """Files, and folders with what lies directly in them."""
     trees: list[str]
+    copies: list[str]
+    """The trees that are on the drives. They are as large as all the rest, and so are looked at meanwhile."""
     machines: list[str]
     uri: str
     domains: list[str]
     gateways: list[str]
 
-    def answers(self, settled_before: int) -> str:
-        """One digest of them all. Raises OSError for a file that has changed since, in nanoseconds."""
-        digest = hashlib.sha256(json.dumps([os.path.lexists(path) for path in self.present]).encode())
-        for paths in (self.entries, self.trees, self.machines):
-            for path in paths:
-                found = _stamps(
-                    path, settled_before, is_tree=paths is not self.entries, has_overlays=paths is self.machines
-                )
-                digest.update(marshal.dumps(list(found), 2))
-        digest.update(repr([glance.at_domains(self.uri, self.domains), *map(_status_of, self.gateways)]).encode())
-        return digest.hexdigest()
+    def answers(self, settled_before: int) -> list[str]:
+        """Two digests. Raises OSError for a file that has changed since, in nanoseconds."""
+        return [self.of_the_copies(settled_before), self.of_the_rest(settled_before)]
+
+    def of_the_copies(self, settled_before: int) -> str:
+        return _digest([list(_stamps(path, settled_before, is_tree=True)) for path in self.copies])
+
+    def of_the_rest(self, settled_before: int) -> str:
+        return _digest(
+            [os.path.lexists(path) for path in self.present],
+            [list(_stamps(path, settled_before, is_tree=False)) for path in self.entries],
+            [list(_stamps(path, settled_before, is_tree=True)) for path in self.trees],
+            [list(_stamps(path, settled_before, is_tree=True, has_overlays=True)) for path in self.machines],
+            repr(glance.at_domains(self.uri, self.domains)),
+            [_status_of(each) for each in self.gateways],
+        )
 
 
 def place_for(home: Home, paths: Iterable[str | Path]) -> Path:
@@ -66,17 +74,39 @@ def place_for(home: Home, paths: Iterable[str | Path]) -> Path:
     return home.cache / "receipts" / fixity.key(asked)[:32]
 
 
-def leave(place: Path, reads: Reads, answers: str, pulses: list[Pulse], said: dict[str, Any]) -> None:
+def leave(place: Path, reads: Reads, answers: list[str], pulses: list[Pulse], said: dict[str, Any]) -> None:
     files.write_text(place, json.dumps([FORMAT, reads, answers, pulses, said]))
 
 
 def honour(paths: Iterable[str]) -> dict[str, Any] | None:
     """What an apply of these paths said, if it is true still."""
     with suppress(OSError, ValueError, TypeError, ReconcileError):
-        form, reads, answers, pulses, said = json.loads(place_for(Home.locate(), paths).read_bytes())
-        if form == FORMAT and Reads(*reads).answers(2**63) == answers and all(_beats(Pulse(*each)) for each in pulses):
+        form, listed, (copies, rest), pulses, said = json.loads(place_for(Home.locate(), paths).read_bytes())
+        reads = Reads(*listed)
+        if form == FORMAT and _both(
+            lambda: reads.of_the_copies(NEVER) == copies,
+            lambda: reads.of_the_rest(NEVER) == rest and all(_beats(Pulse(*each)) for each in pulses),
+        ):
             return dict(said)
     return None
+
+
+def _both(first: Callable[[], bool], second: Callable[[], bool]) -> bool:
+    """Ask the first in a child process. Threads would only queue for the interpreter."""
+    if not (child := os.fork()):
+        try:
+            os._exit(0 if first() else 1)
+        finally:
+            os._exit(1)
+    try:
+        holds = second()
+    finally:
+        _, status = os.waitpid(child, 0)
+    return holds and status == 0
+
+
+def _digest(*values: Any) -> str:
+    return hashlib.sha256(marshal.dumps(values, 2)).hexdigest()
 
 
 def _beats(pulse: Pulse) -> bool:
@@ -91,7 +121,7 @@ def _beats(pulse: Pulse) -> bool:
     )
 
 
-def _stamps(root: str, settled_before: int, *, is_tree: bool, has_overlays: bool) -> Iterator[object]:
+def _stamps(root: str, settled_before: int, *, is_tree: bool, has_overlays: bool = False) -> Iterator[object]:
     """Links in a tree are stamped themselves, as the engine keeps them. Any others are followed, as it reads them."""
     try:
         pending = [(root, os.stat(root))]  # noqa: PTH116
@@ -106,9 +136,17 @@ def _stamps(root: str, settled_before: int, *, is_tree: bool, has_overlays: bool
             raise OSError(f"{path} could change again without its stamp changing")
         yield info.st_ino, info.st_ctime_ns  # which any write, rename or change of mode moves
         if stat.S_ISDIR(info.st_mode) and (is_tree or path == root):
-            with os.scandir(path) as listing:
-                inside = (each for each in listing if each.name not in fixity.IGNORED)
-                pending += [(each.path, each.stat(follow_symlinks=not is_tree)) for each in inside]
+            pending += _inside(path, follow=not is_tree)
+
+
+def _inside(path: str, *, follow: bool) -> list[tuple[str, os.stat_result]]:
+    """By the folder's descriptor, which spares the kernel the walk down to it for each file."""
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        names = (name for name in os.listdir(folder) if name not in fixity.IGNORED)  # noqa: PTH208
+        return [(f"{path}/{name}", os.stat(name, dir_fd=folder, follow_symlinks=follow)) for name in names]
+    finally:
+        os.close(folder)
 
 
 def _snapshot_list(overlay: str) -> bytes:
