@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from benchmarks.rig import EXAMPLES, median_seconds, rig, row
+from benchmarks.rig import EXAMPLES, rig, row, seconds_of
 from reconciler import files
 
 
@@ -22,7 +22,7 @@ def main() -> None:
     with rig() as bench:
         name, artwork = "benchmark-export", {"source": str(EXAMPLES / "first-light"), "entry": "dawn.py"}
         manifest = bench.manifest(name, base="linux-desktop", artwork=artwork, gate={"process": "dawn.py"})
-        median_seconds(bench.command("apply", manifest), runs=1)
+        seconds_of(bench.command("apply", manifest))
         for kind in ("thin", "fat"):
             bundle, copy = bench.folder / kind, bench.folder / f"{kind} copy"
             seconds, memory = measured(bench.command("bundle", "export", name, "--kind", kind, "-o", bundle))

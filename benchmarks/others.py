@@ -10,13 +10,12 @@ from xml.sax.saxutils import escape
 
 import libvirt
 
+from benchmarks.rig import Command
 from reconciler import files
 from reconciler.machine import qcow
 
 PROGRAMS = Path(__file__).parents[1] / ".cache" / "peers" / "bin"
 PINS = ("kcli==99.0.202610251748", "ansible==12.*", "libvirt-python", "lxml")
-
-Command = list[str | Path]
 
 
 def install() -> None:

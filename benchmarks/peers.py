@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 from benchmarks import others
-from benchmarks.rig import EXAMPLES, Rig, median_seconds, rig, row
+from benchmarks.rig import EXAMPLES, Command, Rig, in_turns, rig, row, seconds_of
 from reconciler import files, fixity
 from reconciler.deadline import Deadline, pause
 from reconciler.guest.agent import Agent
@@ -18,15 +19,18 @@ from reconciler.machine import daemon, plain
 from reconciler.machine.booted import Booted
 from reconciler.workbench.session import Session
 
-BOOTS, ARTWORKS, FILES, BYTES = 3, 20, 20_000, 10**9
+BOOTS, ARTWORKS, FILES, BYTES = 7, 20, 20_000, 10**9
+IMPORTS = "import pydantic, ruamel.yaml, libvirt"
+NO_RECEIPT = ", with no receipt"
 
 
-def converged_seconds(bench: Rig, *paths: Path) -> tuple[float, float]:
-    """With a receipt, and with the engine looking at everything, as it does for any option."""
-    median_seconds(bench.command("apply", *paths), runs=1)
-    pause(fixity.SETTLED_NS / 1e9)
-    median_seconds(bench.command("apply", *paths), runs=2)
-    return median_seconds(bench.command("apply", *paths)), median_seconds(bench.command("apply", "-j2", *paths), runs=5)
+def converged(bench: Rig, title: str, *paths: Path) -> dict[str, Command]:
+    """An apply that has a receipt; and one for which the engine looks at everything, as it does for any option."""
+    seconds_of(bench.command("apply", *paths))
+    for _ in range(2):
+        pause(fixity.SETTLED_NS / 1e9)
+        seconds_of(bench.command("apply", *paths))
+    return {title: bench.command("apply", *paths), title + NO_RECEIPT: bench.command("apply", "-j2", *paths)}
 
 
 def boot_in_plain_qemu(bench: Rig, manifest: Path, golden: Path) -> float:
@@ -72,14 +76,12 @@ def idle_work(bench: Rig, name: str) -> Path:
 
 
 def beside_the_peers(bench: Rig, manifest: Path, golden: Path) -> None:
-    uri, (quick, whole) = daemon.uri(Home.locate()), converged_seconds(bench, manifest)
-    times = {"Converged apply": quick, "Converged apply, with no receipt": whole}
-    times["Importing pydantic, ruamel.yaml and libvirt"] = median_seconds(
-        [sys.executable, "-c", "import pydantic, ruamel.yaml, libvirt"]
-    )
-    for title, peer in (("kcli update plan", others.kcli), ("ansible-playbook", others.ansible)):
-        with tempfile.TemporaryDirectory(dir=bench.folder) as folder, peer(Path(folder), uri, golden) as command:
-            times[title] = median_seconds(command, runs=5)
+    commands, uri = converged(bench, "Converged apply", manifest), daemon.uri(Home.locate())
+    commands["Importing pydantic, ruamel.yaml and libvirt"] = [sys.executable, "-c", IMPORTS]
+    with ExitStack() as running:
+        for title, peer in (("kcli update plan", others.kcli), ("ansible-playbook", others.ansible)):
+            commands[title] = running.enter_context(peer(Path(tempfile.mkdtemp(dir=bench.folder)), uri, golden))
+        times = in_turns(commands)
     for title, seconds in times.items():
         row(title, seconds, times["kcli update plan"], "kcli")
 
@@ -96,11 +98,12 @@ def large_work(bench: Rig) -> Path:
 
 def scaling(bench: Rig) -> None:
     small = [bench.manifest(f"benchmark-{number}", **bench.still_work()) for number in range(ARTWORKS)]
-    one = converged_seconds(bench, small[0])
-    for title, paths in ((f"{FILES:,} files and 1 GB", [large_work(bench)]), (f"{ARTWORKS} artworks", small)):
-        quick, whole = converged_seconds(bench, *paths)
-        row(f"Converged apply, {title}", quick, one[0], "one small work")
-        row("  with no receipt", whole, one[1], "one small work with none")
+    commands = converged(bench, f"{ARTWORKS} artworks", *small)
+    commands |= converged(bench, f"{FILES:,} files and 1 GB", large_work(bench))
+    commands |= converged(bench, "One small work", small[0])
+    for title, seconds in (times := in_turns(commands)).items():
+        like = "One small work" + NO_RECEIPT * title.endswith(NO_RECEIPT)
+        row(title, seconds, times[like], like.lower())
 
 
 def main() -> None:

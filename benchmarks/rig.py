@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +14,14 @@ from typing import Any, Literal
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
+Command = list[str | Path]
+
 
 @dataclass
 class Rig:
     folder: Path
 
-    def command(self, *arguments: str | Path) -> list[str | Path]:
+    def command(self, *arguments: str | Path) -> Command:
         return ["env", f"RECONCILE_DRIVES={self.folder / 'drives'}", sys.executable, "-m", "reconciler", *arguments]
 
     def manifest(self, name: str, **fields: object) -> Path:
@@ -66,13 +68,16 @@ def rig() -> Iterator[Rig]:
                 made.destroy(drive.name)
 
 
-def median_seconds(command: list[str | Path], runs: int = 11) -> float:
-    def once() -> float:
-        began = time.monotonic()
-        subprocess.run(command, check=True, capture_output=True)
-        return time.monotonic() - began
+def seconds_of(command: Command) -> float:
+    began = time.monotonic()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.monotonic() - began
 
-    return statistics.median(once() for _ in range(runs))
+
+def in_turns(commands: Mapping[str, Command], rounds: int = 15) -> dict[str, float]:
+    """The median seconds of each. They take turns, so that a host whose speed drifts favours none."""
+    times = [{title: seconds_of(command) for title, command in commands.items()} for _ in range(rounds)]
+    return {title: statistics.median(each[title] for each in times) for title in commands}
 
 
 def row(job: str, seconds: float, baseline: float, of: str) -> None:

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.rig import EXAMPLES, Rig, median_seconds, rig, row
+from benchmarks.rig import EXAMPLES, Rig, rig, row, seconds_of
 from reconciler import files
 from reconciler.catalog.goldens import Pointer
 from reconciler.deadline import Deadline, pause
@@ -108,7 +108,7 @@ def idling() -> None:
     with rig() as bench:
         for number in range(GUESTS):
             bench.manifest(f"benchmark-idle-{number}", **bench.still_work())
-        median_seconds(bench.command("apply", bench.folder), runs=1)
+        seconds_of(bench.command("apply", bench.folder))
         site = site_of(bench, "benchmark-idle-0")
         with watcher(bench, "--gate-every", "1h") as (pid, events):
             actions = converged(events, GUESTS)
