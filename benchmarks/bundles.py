@@ -1,21 +1,7 @@
 """Exporting a bundle, beside a copy and a checksum of the same bytes."""
 
-import os
-import subprocess
-import time
-from pathlib import Path
-
-from benchmarks.rig import EXAMPLES, rig, row, seconds_of
+from benchmarks.rig import EXAMPLES, measured, rig, row, seconds_of
 from reconciler import files
-
-
-def measured(command: list[str | Path]) -> tuple[float, float]:
-    """Seconds, and megabytes at the peak."""
-    began, process = time.monotonic(), subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed")
-    return time.monotonic() - began, usage.ru_maxrss / 1000
 
 
 def main() -> None:

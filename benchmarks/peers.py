@@ -1,6 +1,5 @@
 """reconcile beside kcli, ansible and plain QEMU, on one golden; and how a converged apply scales."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from reconciler.machine import daemon, plain
 from reconciler.machine.booted import Booted
 from reconciler.workbench.session import Session
 
-BOOTS, ARTWORKS, FILES, BYTES = 7, 20, 20_000, 10**9
+BOOTS, ARTWORKS = 7, 20
 IMPORTS = "import pydantic, ruamel.yaml, libvirt"
 NO_RECEIPT = ", with no receipt"
 
@@ -87,19 +86,15 @@ def beside_the_peers(bench: Rig, manifest: Path, golden: Path) -> None:
 
 
 def large_work(bench: Rig) -> Path:
-    for number in range(FILES):
-        path = bench.folder / "large" / f"{number % 200}" / f"{number}.dat"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(os.urandom(BYTES // FILES))
     fields = bench.still_work()
-    fields["artwork"]["source"] = "large"
+    fields["artwork"]["source"] = bench.large_folder().name
     return bench.manifest("benchmark-large", **fields)
 
 
 def scaling(bench: Rig) -> None:
     small = [bench.manifest(f"benchmark-{number}", **bench.still_work()) for number in range(ARTWORKS)]
     commands = converged(bench, f"{ARTWORKS} artworks", *small)
-    commands |= converged(bench, f"{FILES:,} files and 1 GB", large_work(bench))
+    commands |= converged(bench, "20,000 files and 1 GB", large_work(bench))
     commands |= converged(bench, "One small work", small[0])
     for title, seconds in (times := in_turns(commands)).items():
         like = "One small work" + NO_RECEIPT * title.endswith(NO_RECEIPT)

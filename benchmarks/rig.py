@@ -1,6 +1,7 @@
 """A workspace and artworks of a benchmark's own, in the user's home so that goldens are built only once."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -41,6 +42,14 @@ class Rig:
         artwork = {"media": [{"file": "still.img", "as": "floppy", "boot": True}]}
         return {"base": "bare-pc", "artwork": artwork, "gate": {"holds": 1, "screen": {"shows": "Gallery"}}}
 
+    def large_folder(self) -> Path:
+        """20,000 files of noise, and 1 GB."""
+        for number in range(20_000):
+            path = self.folder / "large" / f"{number % 200}" / f"{number}.dat"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(os.urandom(50_000))
+        return self.folder / "large"
+
     def destroy(self, name: str) -> None:
         subprocess.run(self.command("destroy", name, "--yes", "--discard"), capture_output=True)
 
@@ -72,6 +81,15 @@ def seconds_of(command: Command) -> float:
     began = time.monotonic()
     subprocess.run(command, check=True, capture_output=True)
     return time.monotonic() - began
+
+
+def measured(command: Command) -> tuple[float, float]:
+    """Seconds, and megabytes at the peak."""
+    began, process = time.monotonic(), subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed")
+    return time.monotonic() - began, usage.ru_maxrss / 1000
 
 
 def in_turns(commands: Mapping[str, Command], rounds: int = 15) -> dict[str, float]:
