@@ -9,7 +9,7 @@ from reconciler.autopsy.verdict import Boot, Decided, Suggestion, Verdict
 from reconciler.catalog.goldens import Golden
 from reconciler.catalog.shelves import Catalog
 from reconciler.catalog.techniques import Part
-from reconciler.document.fields import NAME
+from reconciler.document.fields import NAME, NAME_IN_WORDS
 from reconciler.errors import InvalidInput
 
 STAND_IN = "linux-desktop"
@@ -21,7 +21,7 @@ MAX_COMMENT = 1_000
 def draft(verdict: Verdict, name: str, source: str, catalog: Catalog, encoding: str | None = None) -> str:
     """`source` is the path to write down, from the manifest's folder."""
     if not re.fullmatch(NAME, name):
-        raise InvalidInput(f'"{name}" cannot name an artwork; use up to 100 letters, digits, dots, dashes, underscores')
+        raise InvalidInput(f'"{name}" cannot name an artwork; use {NAME_IN_WORDS}')
     golden = catalog.goldens.get(verdict.base.id if verdict.base else STAND_IN)
     lines = [
         *_preamble(verdict),

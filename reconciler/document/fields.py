@@ -236,13 +236,14 @@ def _schema(kind: str | list[str], *examples: str) -> WithJsonSchema:
 
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}"
+NAME_IN_WORDS = "up to 100 unaccented letters, digits, dots, dashes or underscores"
 
 Version = Annotated[Literal[1], BeforeValidator(_known_version)]
 Text = Annotated[str, _schema(["string", "number", "boolean"])]
 Phrase = Annotated[Text, BeforeValidator(_not_blank)]
 Name = Annotated[
     str,
-    AfterValidator(matching(NAME, "up to 100 letters, digits, dots, dashes or underscores")),
+    AfterValidator(matching(NAME, NAME_IN_WORDS)),
     WithJsonSchema({"type": "string", "pattern": f"^{NAME}$"}),
 ]
 Sha256 = Annotated[str, AfterValidator(str.lower), AfterValidator(matching("[0-9a-f]{64}", "64 hexadecimal digits"))]

@@ -116,6 +116,8 @@ def _syntax_problem(path: Path, text: str, error: MarkedYAMLError) -> str:
         advice = "use spaces, not tabs"
     elif "\xa0" in line or "\xa0" in above:
         advice = "replace the no-break spaces in this line, or the one above, with plain ones"
+    elif line.startswith("```"):
+        advice = "remove the lines of backticks, which came with a copy from a page or a chat"
     elif "escape" in str(error.problem):
         advice = "put text with backslashes in 'single quotes'"
     elif any(re.match(r"[\s-]*\w+:[^\s/\\]", each) for each in (line, above)):

@@ -12,7 +12,7 @@ from reconciler import events, files, intake
 from reconciler.autopsy import deep, drafting, examining
 from reconciler.autopsy.adviser import Adviser
 from reconciler.autopsy.verdict import Verdict
-from reconciler.document.fields import NAME, Value
+from reconciler.document.fields import NAME, NAME_IN_WORDS, Value
 from reconciler.drive import unpacked
 from reconciler.engine import acquiring, analysis
 from reconciler.errors import InvalidInput, NotConverged
@@ -107,7 +107,7 @@ def name_for(source: Path) -> str:
 
 def _checked(name: str) -> str:
     if not re.fullmatch(NAME, name):
-        raise InvalidInput(f'--name "{name}" must be up to 100 letters, digits, dots, dashes or underscores')
+        raise InvalidInput(f'--name "{name}" must be {NAME_IN_WORDS}')
     return name
 
 

@@ -40,6 +40,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9
         (b"#" * (MAX_BYTES + 1), ":1:1: is larger than the limit of 256 KiB"),
         ("a: 1\nb: caf\xe9".encode("cp1252"), ":2:1: is not UTF-8 text; save the file as UTF-8"),
         ("a:\n\tb: 1", ":2:1: is not valid YAML.*use spaces, not tabs"),
+        ("```yaml\na: 1\n```", ":1:1: is not valid YAML.*remove the lines of backticks"),
         ("a: 1\nb:2\nc: 3", ":3:.: is not valid YAML.*put a space after the colon"),
         ("a: 'Tis\nb: 2\n", ":3:1: is not valid YAML.*close the quote or bracket that opens on line 1"),
         ('a: "C:\\Program"', ":1:4: .*single quotes"),
