@@ -179,9 +179,10 @@ class Observed:
     @property
     def current_build(self) -> int | None:
         """The build that holds the machine's present state."""
-        running = self.machine.build if self.machine and self.is_on else None
+        # A start by hand uses the build that the domain is defined on, even if the journal has moved on to another.
+        last_used = self.machine.build if self.machine and (self.is_on or self.started_by_hand) else None
         unheard_of = self.builds - self.ledger.builds
-        return running or self.position.build or max(unheard_of, default=None)
+        return last_used or self.position.build or max(unheard_of, default=None)
 
     @property
     def is_unaccounted_for(self) -> bool:

@@ -8,7 +8,8 @@ from reconciler.catalog.goldens import Pointer
 from reconciler.deadline import Deadline
 from reconciler.drive import facts
 from reconciler.drive.traffic import Tally
-from reconciler.engine.acts import connecting
+from reconciler.engine.acts import connecting, saving
+from reconciler.engine.observe import observe_machine
 from reconciler.engine.site import Site
 from reconciler.engine.state import Observed
 from reconciler.errors import HostError, NotConverged, Transient
@@ -121,4 +122,5 @@ def wake(site: Site) -> None:
     except HostError as error:
         events.emit("warning", site.name, f"{error}; going on without its saved memory")
         site.record("give up the saved memory", str(error))
+        saving.account_for(site, observe_machine(site))  # powering off removes the only sign of a start by hand
         site.domain.power_off()
