@@ -4,7 +4,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from reconciler.engine.acts import switching
+from reconciler.drive import facts
+from reconciler.drive.kept import Item
+from reconciler.engine.acts import keeping, saving, switching
 from reconciler.engine.site import Site
 from reconciler.errors import HostError
 from reconciler.machine.domain import Domain
@@ -24,3 +26,26 @@ def test_hand_work_is_still_known_of_when_its_saved_memory_will_not_load(site, w
     monkeypatch.setattr(Domain, "unpause", Mock(side_effect=HostError("no")))
     switching.wake(site)
     assert site.drive.journal.ledger().position.touched
+
+
+def keep_folder(site, path):
+    with site.drive.kept.adding(["/a"], "") as (earlier, new):
+        new.share(earlier, path, Item(kind="folder", modified=0, mode=0o755))
+
+
+@pytest.mark.parametrize(("is_new_version", "put_back"), [(True, "/a/earlier"), (False, "/a/later")])
+def test_only_a_new_version_that_fails_has_its_data_set_aside(site, world, monkeypatch, is_new_version, put_back):
+    failed = facts.Failed(run_key="new" if is_new_version else world.run.key, problem="", evidence=1, suggestions=())
+    world.record(facts.Keeping(paths=("/a",)), facts.Unsettled(), failed)
+    keep_folder(site, "/a/earlier")
+    monkeypatch.setattr(keeping, "collect", lambda *_: keep_folder(site, "/a/later"))
+    keeping.collect_unless_spoilt(site, world.have, "")
+    assert list(site.drive.kept.data(site.drive.kept.newest()).items) == [put_back]
+
+
+@pytest.mark.parametrize("has_disk", [True, False])
+def test_a_damaged_overlay_with_visitor_data_in_it_is_rescued(site, world, monkeypatch, has_disk):
+    world.record(facts.Keeping(paths=("/a",))).off().seen(overlays=(), with_disk=frozenset([1] if has_disk else []))
+    monkeypatch.setattr(saving, "save_rescue", rescue := Mock())
+    keeping.collect(site, world.have, "")
+    assert rescue.called == has_disk

@@ -39,7 +39,7 @@ def collect(site: Site, have: Observed, reason: str) -> None:
     """For a machine whose state is about to be lost. If its data cannot be had, it is rescued whole."""
     if not have.position.kept:
         return
-    if have.overlay(have.current_build) is None and not have.is_on:
+    if have.current_build not in have.with_disk and not have.is_on:
         events.emit("warning", site.name, "its disk is gone, and with it the visitor data since the last copy")
         return
     events.emit("progress", site.name, "saving the visitor data")
@@ -53,12 +53,11 @@ def collect(site: Site, have: Observed, reason: str) -> None:
 
 def collect_unless_spoilt(site: Site, have: Observed, reason: str) -> None:
     """A new version that has just failed may have wiped or converted the data. That is saved, but is not put back."""
-    position, ready, kept = have.position, have.ledger.ready, site.drive.kept
-    has_just_failed = position.failure or (
-        position.verdict and not position.verdict.passed and have.verdict_age < ON_SHOW
-    )
-    if not (has_just_failed and position.kept and ready and not ready.holds(position.run) and (good := kept.newest())):
-        return collect(site, have, reason)
+    kept = site.drive.kept
+    good = kept.newest() if have.position.kept and _is_a_failed_new_version(have) else None
+    if good is None:
+        collect(site, have, reason)
+        return
     with kept.borrowed(good) as data:
         collect(site, have, reason)
         if (theirs := kept.newest()) and theirs != good:
@@ -67,7 +66,15 @@ def collect_unless_spoilt(site: Site, have: Observed, reason: str) -> None:
             )
             site.record("set the failed run's visitor data aside", "", facts.Keeping(paths=()))
             kept.reinstate(good, data)
-    return None
+
+
+def _is_a_failed_new_version(have: Observed) -> bool:
+    ready, failure, verdict = have.ledger.ready, have.position.failure, have.position.verdict
+    if ready is None or ready.holds(have.position.run):
+        return False
+    if failure:  # a relaunch that fails leaves no run, yet it is the proven version, with its visitors' data
+        return failure.run_key != ready.run.key
+    return verdict is not None and not verdict.passed and have.verdict_age < ON_SHOW
 
 
 def _fetch_by_any_means(site: Site, have: Observed, reason: str) -> bool:
@@ -77,7 +84,7 @@ def _fetch_by_any_means(site: Site, have: Observed, reason: str) -> bool:
         except Silent:
             pass
     if have.overlay(have.current_build) is None:
-        raise GuestError("its agent does not answer, and its disk is gone")
+        raise GuestError("its agent does not answer, and its overlay is gone or damaged")
     events.emit("progress", site.name, "booting its disk to fetch the visitor data")
     switching.start(site, have.build, have.build.discs, None, "to fetch the visitor data", kept=have.position.kept)
     return save(site, have, reason, after_a_crash=True)
