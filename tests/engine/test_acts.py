@@ -4,9 +4,10 @@ from unittest.mock import Mock
 
 import pytest
 
+from reconciler import files
 from reconciler.drive import facts
 from reconciler.drive.kept import Item
-from reconciler.engine.acts import keeping, saving, switching
+from reconciler.engine.acts import building, keeping, saving, switching
 from reconciler.engine.site import Site
 from reconciler.errors import HostError
 from reconciler.machine.domain import Domain
@@ -49,3 +50,11 @@ def test_a_damaged_overlay_with_visitor_data_in_it_is_rescued(site, world, monke
     monkeypatch.setattr(saving, "save_rescue", rescue := Mock())
     keeping.collect(site, world.have, "")
     assert rescue.called == has_disk
+
+
+def test_a_run_is_held_against_the_screen_before_the_first_launch_however_many_stood_between(site, world, monkeypatch):
+    frozen = facts.Run(id="second", key=world.run.key, stands_for="first")
+    files.write_text(site.drive.before_launch(frozen), "the bare desktop")
+    monkeypatch.setattr(building, "bench_for", Mock())
+    run = building.start_again(site, world.want, world.have, frozen, stands_for=frozen.id)
+    assert site.drive.before_launch(run).read_text() == "the bare desktop"

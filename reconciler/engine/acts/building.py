@@ -78,6 +78,8 @@ def start_again(
             agent.tell("kill", pid=process.pid)
         agent.tell("forget_run", run=earlier.id, kill=True)
     keeping.put_back(site, want, have)
+    if stands_for:
+        _pass_on_the_picture(site, earlier, stands_for)
     return start_run(site, want, have, stands_for=stands_for, in_place=in_place)
 
 
@@ -129,6 +131,17 @@ def _picture_before(site: Site, bench: Bench, run: facts.Run, have: Observed) ->
         if not ready or earlier != site.drive.before_launch(ready.run):
             files.remove(earlier)
     pixels.save(bench.console.frame(), target)
+
+
+def _pass_on_the_picture(site: Site, earlier: facts.Run, stands_for: str) -> None:
+    """A frozen run that itself stands for another has its picture under that one's id.
+
+    Without the picture, the gate would take a bare desktop for something painted.
+    """
+    source = site.drive.before_launch(earlier)
+    target = site.drive.before_launch(earlier.model_copy(update={"stands_for": stands_for}))
+    if source.exists() and not target.exists():
+        files.link_or_copy(source, target)
 
 
 @contextmanager
