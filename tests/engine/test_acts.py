@@ -7,7 +7,8 @@ import pytest
 from reconciler import files
 from reconciler.drive import facts
 from reconciler.drive.kept import Item
-from reconciler.engine.acts import building, keeping, saving, switching
+from reconciler.engine import actions
+from reconciler.engine.acts import building, keeping, power, saving, switching
 from reconciler.engine.site import Site
 from reconciler.errors import HostError
 from reconciler.machine.domain import Domain
@@ -58,3 +59,14 @@ def test_a_run_is_held_against_the_screen_before_the_first_launch_however_many_s
     monkeypatch.setattr(building, "bench_for", Mock())
     run = building.start_again(site, world.want, world.have, frozen, stands_for=frozen.id)
     assert site.drive.before_launch(run).read_text() == "the bare desktop"
+
+
+def test_a_cold_boot_kills_nothing_by_a_process_id_from_before_it(site, world, monkeypatch):
+    adopted = world.run.model_copy(update={"adopted": 412})
+    world.record(facts.Frozen(ready=world.ready.model_copy(update={"run": adopted})))
+    monkeypatch.setattr(building, "bench_for", Mock())
+    monkeypatch.setattr(power, "boot_from_disks", lambda *_: world.have)
+    agent, [overlay] = site.agent(world.want.blueprint), world.have.overlays
+    agent.status_of_process.return_value.processes = [Mock(pid=412)]
+    power.cold_boot(actions.ColdBoot(overlay.build, overlay.snapshots[-1], reason=""), site, world.want, world.have)
+    assert [call.args[0] for call in agent.tell.call_args_list] == ["forget_run"]

@@ -83,7 +83,9 @@ def cold_boot(action: actions.ColdBoot, site: Site, want: Desired, have: Observe
     site.record(str(action), action.reason, facts.Started(build=build.number, stamp=None))
     overlays.roll_back(site.folder, build.number, action.snapshot.name)
     have = boot_from_disks(site, want, have, build, action.reason)
-    run = building.start_again(site, want, have, ready.run, stands_for=ready.run.id)
+    # After a boot, the id of an adopted process belongs to another, which must not be killed.
+    earlier = ready.run.model_copy(update={"adopted": None})
+    run = building.start_again(site, want, have, earlier, stands_for=earlier.id)
     site.record("cold-boot done", "", facts.Reached(key=action.snapshot.key, run=run))
     connecting.announce_return(site, want)
 
