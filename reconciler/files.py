@@ -35,6 +35,8 @@ def atomic(target: Path, *, over: bool = False) -> Iterator[Path]:
         remove(partial)
         if target.exists():
             remove(spent)
+        elif spent.exists():  # the new folder never took its place
+            spent.rename(target)
 
 
 def replace(target: Path, data: bytes) -> None:

@@ -15,7 +15,7 @@ from reconciler import events, files
 from reconciler.catalog.shelves import Pinned
 from reconciler.deadline import Deadline
 from reconciler.document.fields import Value
-from reconciler.drive.facts import Run
+from reconciler.drive.facts import Rescued, RescueDropped, Run
 from reconciler.drive.journal import Journal
 from reconciler.drive.kept import Kept
 from reconciler.errors import Busy
@@ -133,7 +133,8 @@ class Drive:
 
     def next_rescue(self) -> int:
         """Never the number of a dropped one, which the journal still speaks of."""
-        past = (fact.rescue for entry in self.journal.entries() for fact in entry.facts if fact.kind == "rescued")
+        recorded = (fact for entry in self.journal.entries() for fact in entry.facts)
+        past = (fact.rescue for fact in recorded if isinstance(fact, Rescued | RescueDropped))
         return max(_next_number(self.path / "rescues"), max(past, default=0) + 1)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, cast
@@ -45,11 +45,7 @@ class Holding:
     @classmethod
     def recalled(cls, drive: Drive, place: str, origin: Path, is_folder: bool) -> "Holding":
         """As it was taken in, whatever has become of its origin."""
-        inventory = drive.path / f"{place}.json"
-        try:
-            members = tuple(Member(*each) for each in json.loads(inventory.read_bytes())["members"])
-        except (FileNotFoundError, ValueError, TypeError, KeyError):
-            raise Damaged(f"{inventory}: is missing or damaged; restore it from a backup") from None
+        members = _members_in(drive.path / f"{place}.json")
         return cls(cast(Shelf, place.partition("/")[0]), Tree(origin, is_folder, members))
 
     def copy_on(self, drive: Drive) -> Path:
@@ -105,8 +101,16 @@ def _copy_file(source: Path, target: Path, member: Member, twin: Path | None) ->
 
 
 def _earlier_copies(shelf: Path) -> dict[Member, Path]:
-    return {
-        Member(*member): inventory.with_suffix("") / member[0]
-        for inventory in sorted(shelf.glob("[0-9a-f]" * 16 + ".json"), key=lambda path: path.stat().st_mtime)[-5:]
-        for member in json.loads(inventory.read_bytes())["members"]
-    }
+    """Where the last few versions have each of their files."""
+    found: dict[Member, Path] = {}
+    for inventory in sorted(shelf.glob("[0-9a-f]" * 16 + ".json"), key=lambda path: path.stat().st_mtime)[-5:]:
+        with suppress(Damaged):  # sharing only saves space
+            found |= {member: inventory.with_suffix("") / member.path for member in _members_in(inventory)}
+    return found
+
+
+def _members_in(inventory: Path) -> tuple[Member, ...]:
+    try:
+        return tuple(Member(*each) for each in json.loads(inventory.read_bytes())["members"])
+    except (FileNotFoundError, ValueError, TypeError, KeyError):
+        raise Damaged(f"{inventory}: is missing or damaged; restore it from a backup") from None

@@ -27,8 +27,10 @@ def import_golden(home: Home, golden: Golden, image: Path, loader: Path | None, 
         raise InvalidInput(f"{golden.id} is built from a recipe; to bring your own disk, write an entry with none")
     if hardware.loader and not loader:
         raise InvalidInput(f"{golden.id} boots from {hardware.loader} first; name that disk with --loader")
-    if (loader and not hardware.loader) or (variables and not hardware.uefi):
-        raise InvalidInput(f"{golden.id} has no use for {'--loader' if loader else '--uefi-variables'}; leave it out")
+    if loader and not hardware.loader:
+        raise InvalidInput(f"{golden.id} has no use for --loader; leave it out")
+    if variables and not hardware.uefi:
+        raise InvalidInput(f"{golden.id} has no use for --uefi-variables; leave it out")
     variables = variables or (boards.uefi_file("VARS", "_4M") if hardware.uefi else None)
     if variables and not variables.exists():
         raise InvalidInput(f"{variables}: does not exist; check the path, or install the package ovmf")

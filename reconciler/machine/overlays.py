@@ -159,6 +159,8 @@ def unused_files(folder: MachineFolder, labels: set[str], loaded: Discs) -> Iter
     for number in folder.numbers():
         if build := read_build(folder, number):
             used.update(build.discs.values(), *(each.discs.values() for each in records(folder.build(number))))
+        else:  # its record is lost, so any of its overlays may hold someone's work
+            used.update(path.name for path in folder.build(number).glob("*.qcow2"))
     used |= {original_name(label_of(name)) for name in used}
     yield from (
         path

@@ -73,6 +73,13 @@ def test_each_version_of_a_work_is_kept_and_shares_its_unchanged_files(studio):
     assert (first / "big").samefile(second / "big") and not (first / "big").samefile(studio.folder / "art/big")
 
 
+def test_a_damaged_inventory_does_not_keep_the_next_version_out(studio):
+    studio.write("art/code", "one")
+    hold(studio).copy_on(Drive(studio.home)).with_suffix(".json").write_text("{")
+    studio.write("art/code", "two")
+    assert hold(studio).is_on(Drive(studio.home), Digests())
+
+
 def test_a_copy_that_is_not_what_was_hashed_is_never_used(studio):
     studio.write("art/code", "one")
     holding, drive = hold(studio), Drive(studio.home)

@@ -1,7 +1,11 @@
+from pathlib import Path
+from unittest.mock import Mock
+
 import pytest
 
-from reconciler import fixity
+from reconciler import files, fixity
 from reconciler.drive import facts
+from reconciler.drive.folder import Drive
 from reconciler.drive.journal import Journal
 from reconciler.errors import HostError
 
@@ -53,3 +57,16 @@ def test_a_journal_that_is_kept_open_sees_what_is_added_and_that_it_was_replaced
     for _ in range(9):
         Journal(journal.path).write("someone", "a note")
     assert not journal.ledger().position.touched
+
+
+def test_the_number_of_a_dropped_rescue_is_not_used_again(journal, tmp_path):
+    journal.write("me", "drop rescue 3", "", facts.RescueDropped(rescue=3))
+    assert Drive(tmp_path).next_rescue() == 4
+
+
+def test_a_folder_stays_if_its_successor_cannot_take_its_place(tmp_path, monkeypatch):
+    files.write_text(tmp_path / "folder" / "old", "")
+    monkeypatch.setattr(Path, "replace", Mock(side_effect=OSError))
+    with pytest.raises(OSError), files.atomic(tmp_path / "folder", over=True) as partial:
+        partial.mkdir()
+    assert [path.name for path in tmp_path.glob("folder/*")] == ["old"]

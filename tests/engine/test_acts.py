@@ -11,6 +11,7 @@ from reconciler.engine import actions
 from reconciler.engine.acts import building, keeping, power, saving, switching
 from reconciler.engine.site import Site
 from reconciler.errors import HostError
+from reconciler.machine import overlays
 from reconciler.machine.domain import Domain
 
 
@@ -70,3 +71,9 @@ def test_a_cold_boot_kills_nothing_by_a_process_id_from_before_it(site, world, m
     agent.status_of_process.return_value.processes = [Mock(pid=412)]
     power.cold_boot(actions.ColdBoot(overlay.build, overlay.snapshots[-1], reason=""), site, world.want, world.have)
     assert [call.args[0] for call in agent.tell.call_args_list] == ["forget_run"]
+
+
+def test_a_build_that_has_lost_its_record_keeps_what_was_written_to_its_media(site):
+    for path in (site.folder.build(1) / "abc.1234.qcow2", site.folder.discs / "abc.img", site.folder.discs / "def.img"):
+        files.write_text(path, "")
+    assert [path.name for path in overlays.unused_files(site.folder, set(), {})] == ["def.img"]
