@@ -65,7 +65,7 @@ def problems_of(error: ReconcileError | OSError) -> tuple[str, ...]:
 
 
 def advice_on(said: str, otherwise: str = "; run `reconcile doctor`") -> str:
-    """The end of a message, by the system's own words in it. Other programs pass on only those."""
+    """The next step, to end a message with. It goes by the error's words, since other programs pass on no errno."""
     known = {
         errno.ENOSPC: "; free some space (`reconcile gc` helps) and run the command again",
         errno.EACCES: "; check its owner and permissions",

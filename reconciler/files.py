@@ -40,7 +40,7 @@ def atomic(target: Path, *, over: bool = False) -> Iterator[Path]:
 
 
 def replace(target: Path, data: bytes) -> None:
-    """A user's own file, which keeps its mode, and any link that leads to it."""
+    """Rewrite a user's own file. It keeps its mode, and any link that leads to it."""
     with atomic(real := target.resolve()) as partial:
         partial.write_bytes(data)
         if real.exists():
@@ -62,7 +62,7 @@ def link_or_copy(source: Path, target: Path) -> None:
 
 
 def set_aside(path: Path) -> Path:
-    """Make way, where what is there may hold someone's work."""
+    """Rename what is in the way but may hold someone's work, and return its new name."""
     return path.rename(path.with_name(f"{path.name}-set-aside-{secrets.token_hex(2)}"))
 
 

@@ -47,7 +47,7 @@ def run(
     env: Mapping[str, str] | None = None,
     timeout: float = 3600,
 ) -> str:
-    """Run a program to its end and return what it printed. It ends with the wait for it."""
+    """Run a program to its end and return what it printed. On a timeout or Ctrl-C, it is ended."""
     command, environment = [find(program), *arguments], {**os.environ, **(env or {})}
     with os.fdopen(os.memfd_create("stdin"), "w+b") as given:  # a pipe cannot be fed across several waits
         given.write(stdin)
@@ -71,7 +71,7 @@ def _output_of(process: subprocess.Popen[bytes], program: str, timeout: float) -
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """With a chance to clear up after itself."""
+    """End it if it still runs, with a chance to clear up after itself first."""
     process.terminate()
     with suppress(subprocess.TimeoutExpired):
         process.wait(10)

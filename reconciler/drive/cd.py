@@ -32,7 +32,7 @@ class Cd:
 
     @cached_property
     def key(self) -> str:
-        """Of the inputs, since no two burns give the same bytes."""
+        """A hash of what goes on it and not of the image, since no two burns give the same bytes."""
         contents = [(folder, holding.tree.digest) for folder, holding in self.contents]
         return (fixity.key(contents, "hybrid") if self.hybrid else fixity.key(contents))[:32]
 
@@ -61,11 +61,8 @@ def burn(cd: Cd, drive: Drive, target: Path) -> None:
     iso.add_fp(io.BytesIO(label), len(label), f"/{LABEL_FILE};1", LABEL_FILE, f"/{LABEL_FILE}", MODES["file"])
     dates: dict[tuple[str, str], float] = {}
     for member, place in cd.members.items():
-        name, iso_path, joliet_path = (
-            member.path.rpartition("/")[2],
-            f"/{short[member.path]}",
-            f"/{joliet[member.path]}",
-        )
+        name = member.path.rpartition("/")[2]
+        iso_path, joliet_path = f"/{short[member.path]}", f"/{joliet[member.path]}"
         if member.kind != "folder":
             iso_path += ";1" if "." in iso_path else ".;1"
         try:

@@ -42,14 +42,14 @@ class Prediction(Value):
 
 class Verdict(Value):
     number: int
-    """That of its evidence folder."""
+    """The number of its evidence folder."""
     time: datetime
     run: Run
     starts: int
     """How often the guest had started the run. A supervised work that has restarted is unproven."""
     expectations: str
     reasons: tuple[str, ...]
-    """Against the work. With none, it passed."""
+    """What speaks against the work. With none, it passed."""
     suggestions: tuple[Suggestion, ...] = ()
     touched: bool = False
     flaky: bool = False
@@ -69,13 +69,13 @@ class Ready(Value):
     build: int
     run: Run
     expectations: str | None
-    """Those that it was last shown to meet; nothing, if it has failed since."""
+    """The key of the expectations that it was last shown to meet; None, if it has failed since."""
     rescue: int | None = None
-    """If it was finished by hand: its copy on the drive."""
+    """If it was finished by hand: the number of the rescue that is its copy on the drive."""
     tally: Tally = Tally()
     """What the run had called by then."""
     evidence: int | None = None
-    """That of the first pass against those expectations."""
+    """The number of the evidence of its first pass against those expectations."""
     stands_for: str | None = None
     """The snapshot that it replaced, if it was rebuilt only as a cure."""
 
@@ -93,7 +93,7 @@ class Begun(Value):
 
     kind: Literal["begun"] = "begun"
     commit: str | None = None
-    """The workspace's, if it is a git repository."""
+    """The workspace's commit, if it is a git repository."""
     differs: bool = False
     """Whether the files that were used differ from that commit."""
     by_watcher: bool = False
@@ -137,9 +137,9 @@ class Attempted(Value):
     revision: str
     ended: datetime
     count: int
-    """Of attempts in a row that have failed or not lasted, this one included."""
+    """How many attempts in a row have failed or not lasted, this one included."""
     cure: Cure | None
-    """The last that was given."""
+    """The last cure that was given."""
     problems: tuple[str, ...]
     """With none, it has worked so far."""
     at_paperwork: bool = False
@@ -182,12 +182,16 @@ class Unsettled(Value):
 
 
 class Reached(Value):
+    """The machine stands at this key of the chain, with this run. With no key, its state is on no chain."""
+
     kind: Literal["reached"] = "reached"
     key: str | None
     run: Run | None = None
 
 
 class Touched(Value):
+    """A person or an agent is about to work in the machine, or may have."""
+
     kind: Literal["touched"] = "touched"
 
 
@@ -262,7 +266,7 @@ class Saved(Value):
     kind: Literal["saved"] = "saved"
     commit: str
     snapshot: str | None
-    """If the save-point is of one that is proven."""
+    """The ready snapshot, if it is proven and the save-point is of its manifest and files."""
     expectations: str
 
 
@@ -272,7 +276,7 @@ class Promoted(Value):
     snapshot: str
     expectations: str
     folder: str
-    """In the drive's `exhibition`."""
+    """The bundle's name in the drive's `exhibition` folder."""
 
 
 class Destroyed(Value):

@@ -45,7 +45,7 @@ class Visitors(Value):
     format: Literal[1] = 1
     paths: tuple[str, ...] = ()
     files: dict[str, int] | None = None
-    """The size of each; nothing, if they could not be listed."""
+    """The size of each file; None, if they could not be listed."""
 
 
 class Copy(Value):
@@ -66,6 +66,7 @@ class Data:
     items: dict[str, Item]
 
     def file(self, path: str) -> Path:
+        """Where a path of the guest's lies in the copy. A drive letter becomes a folder."""
         inside = Path(path.replace(":/", "/", 1).lstrip("/"))
         if ".." in inside.parts:
             raise InvalidInput(f"{path}: cannot be kept, since it would lie outside the drive; keep another path")
@@ -93,7 +94,7 @@ class Data:
 
 
 class _Unchanged(Exception):
-    pass
+    """Leaves `files.atomic` without making the copy."""
 
 
 @dataclass(frozen=True)
@@ -137,11 +138,13 @@ class Kept:
         """Yield the newest data and an empty successor, which becomes a copy if anything is new in it."""
         with files.locked(self.path / ".lock"):
             last = self.newest()
-            number, earlier = last.number + 1 if last else 1, self.data(last)
+            number = last.number + 1 if last else 1
+            earlier = self.data(last)
             try:
                 with files.atomic(self.folder(number)) as partial:
                     (partial / "files").mkdir(parents=True)
-                    yield earlier, (new := Data(partial, {}))
+                    new = Data(partial, {})
+                    yield earlier, new
                     if _contents(new) == _contents(earlier) and all(map(earlier.is_whole, earlier.items)):
                         raise _Unchanged
                     _describe(new, number, tuple(dict.fromkeys([*(last.paths if last else ()), *paths])), reason)

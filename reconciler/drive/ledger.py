@@ -17,7 +17,7 @@ class Position:
     build: int | None = None
     stamp: str | None = None
     key: str | None = None
-    """The last key of the chain that it reached; nothing, if a step was begun and not finished."""
+    """The last key of the chain that it reached; None, if a step was begun and not finished."""
     run: Run | None = None
     verdict: Verdict | None = None
     failure: facts.Failed | None = None
@@ -33,7 +33,7 @@ class Position:
 class Ledger:
     position: Position = Position()
     verdict: Verdict | None = None
-    """The newest, whatever has happened to the machine since."""
+    """The newest verdict, whatever has happened to the machine since."""
     ready: Ready | None = None
     approval: facts.Approved | None = None
     suspension: str | None = None
@@ -49,16 +49,19 @@ class Ledger:
     promoted: facts.Promoted | None = None
     builds: frozenset[int] = frozenset()
     first_usable_build: int = 0
+    """Earlier builds are not built upon, since a fresh start was asked for."""
     unloadable: frozenset[str] = frozenset()
+    """The snapshots that QEMU has refused to resume."""
 
     def after(self, fact: Fact) -> "Ledger":
         match fact:
             case facts.Noted():
                 return self
             case facts.Begun(by_watcher=by_watcher):
-                return replace(
-                    self if by_watcher else replace(self._moved(prescription=None), attempt=None), begun=fact
-                )
+                if by_watcher:
+                    return replace(self, begun=fact)
+                # Anyone else's apply takes over from the watcher's cures.
+                return replace(self._moved(prescription=None), attempt=None, begun=fact)
             case facts.Saved():
                 return replace(self, saved=fact) if fact.snapshot else self
             case facts.Promoted():
@@ -114,11 +117,13 @@ class Ledger:
 
     def _proven_by(self, verdict: Verdict) -> Ready | None:
         """A verdict speaks for the ready snapshot, or against it, only if no hand or wear came between the two."""
-        ready, met = self.ready, verdict.expectations if verdict.passed else None
+        ready = self.ready
         if not (ready and ready.holds(verdict.run)) or verdict.touched or verdict.routine or verdict.run.in_place:
             return ready
-        news = {"expectations": met, "evidence": verdict.number if met else ready.evidence}
-        return ready if met == ready.expectations else ready.model_copy(update=news)
+        met = verdict.expectations if verdict.passed else None
+        if met == ready.expectations:
+            return ready
+        return ready.model_copy(update={"expectations": met, "evidence": verdict.number if met else ready.evidence})
 
     def _after_a_failure(self) -> "Ledger":
         """A fresh start that has failed no longer bars the way back to the last good snapshot."""

@@ -25,10 +25,7 @@ Shortener = Callable[[str, str, bool], str]
 
 def joliet(name: str, mark: str, is_folder: bool) -> str:
     name = re.sub(r"[*:;?\\\x00-\x1f\U00010000-\U0010ffff]", "_", name)
-    stem, dot, extension = name.rpartition(".")
-    if is_folder or not stem or len(extension) > 8:
-        stem, dot, extension = name, "", ""
-    end = mark + dot + extension
+    stem, end = _stem_and_end(name, mark, is_folder)
     return stem.encode()[: JOLIET_BYTES - len(end.encode())].decode(errors="ignore") + end
 
 
@@ -45,11 +42,16 @@ def hfs(name: str, mark: str, is_folder: bool) -> str:
     name = "".join(each if each in MAC_ROMAN else "_" for each in unicodedata.normalize("NFC", name))
     # HFS takes a no-break space for a space, and genisoimage drops a `._x` that has no `x`.
     name = re.sub(r"^\.(?=_)", "_", name.replace("\xa0", " "))
+    stem, end = _stem_and_end(name, mark, is_folder)
+    return stem[: HFS_CHARACTERS - len(end)] + end
+
+
+def _stem_and_end(name: str, mark: str, is_folder: bool) -> tuple[str, str]:
+    """The part of a name that may be cut short, and the mark and extension that must stay."""
     stem, dot, extension = name.rpartition(".")
     if is_folder or not stem or len(extension) > 8:
-        stem, dot, extension = name, "", ""
-    end = mark + dot + extension
-    return stem[: HFS_CHARACTERS - len(end)] + end
+        return name, mark
+    return stem, mark + dot + extension
 
 
 def sidecars(members: Iterable[Member]) -> dict[str, Member]:
@@ -112,7 +114,7 @@ def objections(family: Family, members: Iterable[Member]) -> Iterator[tuple[str,
         folded = unicodedata.normalize("NFC", member.path).casefold()
         if re.search("[\udc80-\udcff]", name + (member.content if member.kind == "link" else "")):
             yield member.path, "its name is not UTF-8"
-        elif family != "linux" and member.kind == "link" and family != "macos":
+        elif family not in ("linux", "macos") and member.kind == "link":
             yield member.path, "it is a symbolic link, which this guest does not have"
         elif family != "linux" and first.setdefault(folded, member.path) != member.path:
             yield member.path, f'this guest cannot tell its name from "{first[folded]}"'

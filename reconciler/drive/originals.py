@@ -34,12 +34,12 @@ class Holding:
 
     @property
     def sha256(self) -> str:
-        """Of a single file."""
+        """Only for a holding that is a single file."""
         return self.tree.members[0].content
 
     @property
     def fixity(self) -> str:
-        """Of its contents, whatever it is called."""
+        """A hash of its contents, whatever it is called."""
         return self.tree.digest if self.tree.is_folder else self.sha256
 
     @classmethod

@@ -16,7 +16,7 @@ from reconciler.errors import HostError, InvalidInput, advice_on
 
 BRANCH = "refs/heads/main"
 VERBATIM = "* -text -filter -ident -working-tree-encoding\n"
-"""Whatever a plugin's own .gitattributes may say."""
+"""Git stores every file byte for byte, whatever a plugin's own .gitattributes may say."""
 
 
 class SavePoint(Value):
@@ -50,7 +50,7 @@ class SavePoints:
         return found[0]
 
     def make(self, contents: Mapping[str, bytes], message: str, by: str) -> SavePoint:
-        """Or else the newest, if it has just these contents."""
+        """Commit these contents, unless the newest save-point has just these. Returns the newest."""
         with self._writing():
             head, tree = self._head(), self._tree(contents)
             if not head or self._git("rev-parse", f"{head}^{{tree}}").decode().strip() != tree:
@@ -64,11 +64,10 @@ class SavePoints:
         return {os.fsdecode(name): self._git("cat-file", "blob", about.split()[2].decode()) for about, name in listed}
 
     def difference(self, commit: str, other: str | Mapping[str, bytes]) -> str:
-        """To another commit, or to contents that have none."""
+        """The diff from a commit to another, or to contents that are in none."""
         with self._writing():
-            return self._git("diff", commit, other if isinstance(other, str) else self._tree(other)).decode(
-                errors="replace"
-            )
+            later = other if isinstance(other, str) else self._tree(other)
+            return self._git("diff", commit, later).decode(errors="replace")
 
     def pack(self, target: Path) -> None:
         """All of them in one file, which `git clone` reads."""

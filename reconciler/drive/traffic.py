@@ -67,7 +67,7 @@ class Contact(Value):
 
     @property
     def sort(self) -> object:
-        """The tally keeps one call of each."""
+        """What makes two calls alike. The tally keeps the first of each sort."""
         return self.kind, self.host, self.dialled, self.port, self.outcome, self.got_through
 
 
@@ -80,7 +80,7 @@ class Tally(Value):
 
     @property
     def is_full(self) -> bool:
-        """If so, there may have been more."""
+        """Whether it has reached its limit, so that further sorts of call may have gone untallied."""
         return len(self.contacts) >= MAX_TALLY
 
     def cut_off(self) -> "Tally":
@@ -113,7 +113,7 @@ class Traffic:
 
 
 class Recorder:
-    """The gateway's pen. Any of its threads may use it, and a full disk stops none of them."""
+    """Writes the log and the tally. Any of the gateway's threads may use it, and a full disk stops none of them."""
 
     def __init__(self, traffic: Traffic) -> None:
         self._traffic = traffic
@@ -141,7 +141,7 @@ class Recorder:
                     self._amend(open=tuple(each for each in self.tally.open if each != line))
 
     def take_stale_lines(self) -> list[Line]:
-        """Those that were open under an earlier gateway, or before a revert."""
+        """Forget and return the connections that were open under an earlier gateway, or before a revert."""
         with self._lock:
             stale = [line for line in self.tally.open if line not in self._held]
             self._amend(open=tuple(self._held))

@@ -26,7 +26,7 @@ class Result(Value):
 
 
 def find(drive: Drive, key: str, digests: Digests) -> Holding | None:
-    """Only if it is whole."""
+    """What the unpacking with this key gave, if the drive has it whole."""
     with suppress(FileNotFoundError, Damaged):
         result = Result.stored_in(_pointer(drive, key))
         held = Holding.recalled(drive, result.place, drive.path / result.place / (result.image or ""), not result.image)

@@ -25,10 +25,6 @@ def own_runtimes(home: Home, catalog: Catalog) -> tuple[str, ...]:
     return tuple(map(home.digests.file, catalog.runtimes.own_files()))
 
 
-def _has_agent(catalog: Catalog, id: str) -> bool:
-    return not catalog.goldens.unknown(id) and catalog.goldens.get(id).agent is not None
-
-
 def read_tree(home: Home, path: Path) -> Tree:
     if any(own.is_relative_to(path) for own in (home.path, home.drives)):
         raise InvalidInput(f"{path}: holds reconcile's own home, which would copy itself; move one of them")
@@ -52,6 +48,10 @@ def is_packed(path: Path, tree: Tree) -> bool:
     return intake.needs_unpacking(path) if has_forks else intake.container_of(path) is not None
 
 
+def _has_agent(catalog: Catalog, id: str) -> bool:
+    return not catalog.goldens.unknown(id) and catalog.goldens.get(id).agent is not None
+
+
 class _Acquiring:
     def __init__(self, home: Home, manifest: Manifest) -> None:
         self._home, self._manifest, self._drive = home, manifest, Drive.of(home, manifest.name)
@@ -60,13 +60,13 @@ class _Acquiring:
         self._to_unpack: list[Unpacking] = []
 
     def acquisition(self, catalog: Catalog) -> Acquisition:
-        written, artwork, examination, gist = self._manifest, self._manifest.artwork, None, None
+        written, artwork = self._manifest, self._manifest.artwork
         try:
             encoding = artwork.encoding and intake.check_encoding(artwork.encoding)
         except InvalidInput as error:
             raise Problems([Problem(("artwork", "encoding"), str(error))]) from None
         media = tuple(self._medium(each, encoding, ("artwork", "media", n)) for n, each in enumerate(artwork.media))
-        source = artwork.source
+        source, examination, gist = artwork.source, None, None
         if artwork.source:
             tree = self._receive(artwork.source, ("artwork", "source"))
             if artwork.unpack and is_packed(artwork.source, tree):
@@ -86,10 +86,11 @@ class _Acquiring:
             update={"artwork": artwork.model_copy(update={"source": source, "media": media})}
         )
         lacks_entry = "entry" not in artwork.model_fields_set
-        is_open = written.base == AUTO or (lacks_entry and _has_agent(catalog, written.base))
-        is_pending = bool(self._to_unpack or (is_open and examination and not gist))
+        needs_autopsy = written.base == AUTO or (lacks_entry and _has_agent(catalog, written.base))
+        is_pending = bool(self._to_unpack or (needs_autopsy and examination and not gist))
         if gist and not is_pending:
-            completed = self._with_base(completed, gist) if written.base == AUTO else completed
+            if written.base == AUTO:
+                completed = self._with_base(completed, gist)
             if lacks_entry and gist.entry and _has_agent(catalog, completed.base):
                 found = completed.artwork.model_copy(update={"entry": Entry(path=gist.entry)})
                 completed = completed.model_copy(update={"artwork": found})
@@ -116,14 +117,17 @@ class _Acquiring:
 
     def _receive(self, path: Path, at: Location) -> Tree:
         try:
-            self._received[path] = self._received.get(path) or as_received(self._home, path)
+            if path not in self._received:
+                self._received[path] = as_received(self._home, path)
         except InvalidInput as error:
             raise Problems(Problem(at, each) for each in error.problems) from None
         return self._received[path]
 
     def _opened(self, job: Unpacking) -> Path:
+        """Where the drive has it unpacked. Until it has, the job is noted, and the packed file stands in."""
         if held := unpacked.find(self._drive, job.key, self._home.digests):
             self._unpacked[held.tree.path] = held.tree
             return held.tree.path
-        self._to_unpack += [job] if job not in self._to_unpack else []
+        if job not in self._to_unpack:
+            self._to_unpack.append(job)
         return job.path

@@ -125,7 +125,7 @@ class WarmClone(Action):
 
 @dataclass(frozen=True)
 class Import(Action):
-    """The machine in a bundle."""
+    """Make a build of the machine in a bundle, and start it."""
 
     kind = "import"
 
@@ -153,7 +153,7 @@ class Revert(Action):
 
 @dataclass(frozen=True)
 class ColdBoot(Revert):
-    """From a snapshot's disks, without its memory."""
+    """Boot from a snapshot's disks, without its memory."""
 
     kind = "cold-boot"
 
@@ -225,7 +225,7 @@ class Freeze(Action):
 
 
 class Paperwork(Action):
-    """It leaves the machine alone."""
+    """An action that saves or exports what has passed, and leaves the machine alone."""
 
 
 @dataclass(frozen=True)

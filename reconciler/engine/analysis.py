@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 class Gist(Value):
-    """As much of it as every apply must know. A model's guesses are not in it."""
+    """As much of the verdict as every apply must know. A language model's guesses are not in it."""
 
     format: Literal[1] = 1
     key: str
     base: str | None
     entry: str | None
     boots: Kind | None
-    """As what the source itself can be booted."""
+    """The kind of drive that the source itself boots from, if it is a bootable image."""
     questions: tuple[str, ...]
 
 
@@ -32,7 +32,7 @@ def verdict_file(drive: Drive) -> Path:
 
 
 def gist_on(drive: Drive, key: str) -> Gist | None:
-    """If the drive's verdict is of the source with this key."""
+    """None, unless the drive's verdict is of the source with this key."""
     with suppress(FileNotFoundError, Damaged):
         gist = Gist.stored_in(verdict_file(drive).with_name("gist.json"))
         return gist if gist.key == key and verdict_file(drive).exists() else None
@@ -55,6 +55,7 @@ def store(drive: Drive, key: str, verdict: "Verdict") -> None:
         questions=tuple(each.text for each in verdict.questions),
     )
     endpoints = [each.model_dump(include={"url", "host", "transport"}) for each in verdict.endpoints if each.host]
+    # The gist goes first and comes back last, so that a crash never leaves it beside another source's verdict.
     path.with_name("gist.json").unlink(missing_ok=True)
     files.write_text(path, verdict.model_dump_json(indent=2))
     files.write_text(path.with_name("network-config.json"), json.dumps({"format": 1, "endpoints": endpoints}, indent=2))

@@ -1,4 +1,4 @@
-"""What is desired of an artwork whose manifest names a bundle. Its keys are read, and no file of the host's is."""
+"""What is desired of an artwork whose manifest names a bundle. All of it comes from the bundle's record."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,6 +14,7 @@ from reconciler.document.reading import Document
 from reconciler.drive.cd import Cd
 from reconciler.drive.folder import Drive
 from reconciler.drive.originals import Holding
+from reconciler.engine import outfit
 from reconciler.engine.pins import Pins
 from reconciler.engine.resolve import Resolution
 from reconciler.engine.state import Consignment, Desired, Stage
@@ -21,7 +22,6 @@ from reconciler.errors import InvalidInput
 from reconciler.fixity import Tree
 from reconciler.golden.store import Store
 from reconciler.home import Home
-from reconciler.machine import boards
 from reconciler.machine.values import Blueprint, label_of
 from reconciler.manifest.models import Bundle, Manifest
 from reconciler.manifest.spec import Spec
@@ -106,6 +106,8 @@ def _disagreements(manifest: Manifest, record: Record) -> Iterator[Problem]:
 
 @dataclass(frozen=True, kw_only=True)
 class _Burnt(Cd):
+    """The bundle's own CD, which keeps the key that it was burnt with."""
+
     label: str
 
     @cached_property
@@ -114,6 +116,8 @@ class _Burnt(Cd):
 
 
 class _Sealed(Resolution):
+    """Resolves against the bundle alone. Its paths come from a stranger, so none may lead to a file of the host's."""
+
     def __init__(self, spec: Spec, home: Home, bundle: Consignment) -> None:
         self._bundle, inputs = bundle, bundle.record.inputs.items()
         held = {
@@ -137,5 +141,5 @@ class _Sealed(Resolution):
             self._obstacles.append(
                 f"{missing}; put a good copy at {Store.of_goldens(self._home).path(blueprint.golden)}"
             )
-        self._obstacles += boards.lacks(blueprint) if blueprint.by_monitor or blueprint.tpm else ()
+        self._obstacles += outfit.host_lacks(blueprint)
         return blueprint, []

@@ -21,8 +21,8 @@ from reconciler.manifest.spec import Treatment
 
 class Dossier:
     def __init__(self, site: Site, want: Desired, have: Observed, ready: Ready, with_ca_key: bool) -> None:
-        self._with_ca_key = with_ca_key
         self._site, self._want, self._have, self._ready = site, want, have, ready
+        self._with_ca_key = with_ca_key
         self.copies: dict[str, Path] = {}
         """The folder that each input's members are in."""
         self._inputs: dict[str, Input] = {}
@@ -57,12 +57,12 @@ class Dossier:
         return uses_https and (self._site.gateway.folder / CA_KEY).exists()
 
     def record(self, kind: BundleKind, key: str, save_point: str) -> Record:
-        want, ready, spec, overlay = self._want, self._ready, self._want.spec, self._have.overlay(self._ready.build)
+        want, ready, spec = self._want, self._ready, self._want.spec
+        overlay = self._have.overlay(ready.build)
         assert overlay
         on_cd = dict(want.cd.contents) if want.cd else {}
         helpers = ((tool, on_cd[f"helpers/{tool.id}"]) for tool in spec.helpers)
-        visitors, outcome = self._site.drive.visitors(ready.name), workings.outcome(self._site, want)
-        unlisted = not visitors.exists() or not set(want.keep) <= set(Visitors.stored_in(visitors).paths)
+        outcome = workings.outcome(self._site, want)
         record = Record(
             kind=kind,
             key=key,
@@ -83,7 +83,7 @@ class Dossier:
             tally=ready.tally,
             expectations=want.expectations,
             has_ca_key=self.needs_ca_key,
-            visitors=Visitors(paths=want.keep) if unlisted else Visitors.stored_in(visitors),
+            visitors=self._visitors(),
             left_out=tuple(dict.fromkeys(self._left_out)),
             provenance=Provenance(
                 versions={"reconcile": version("reconcile"), **self._site.hypervisor.versions()},
@@ -96,7 +96,14 @@ class Dossier:
                 events=tuple(sorted(self._events(kind, outcome.approved_by), key=lambda event: event.time)),
             ),
         )
+        # Writing it out is what turns each path of the host's, wherever it is nested, into its place in the bundle.
         return Record.model_validate_json(record.model_dump_json(context={"write": self._place}))
+
+    def _visitors(self) -> Visitors:
+        """As listed when the snapshot was taken, unless a path has been added to `keep` since."""
+        path, keep = self._site.drive.visitors(self._ready.name), self._want.keep
+        listed = Visitors.stored_in(path) if path.exists() else None
+        return listed if listed and set(keep) <= set(listed.paths) else Visitors(paths=keep)
 
     def _place(self, path: Path) -> Path:
         """A file that only another kind of guest would read is not in the bundle."""

@@ -39,7 +39,8 @@ def unsuccessful(want: Desired, have: Observed, plan: Plan) -> Attempted | None:
 def relapse(want: Desired, have: Observed, plan: Plan, now: datetime, gate_every: float) -> Attempted | None:
     """The last attempt as it has turned out, if the work that it cured has soon fallen ill again.
 
-    Only the next routine gate would see some ailments. A machine that was paused or switched off from outside has none.
+    Some ailments show only at the next routine gate, so "soon" then reaches that far. A pause or a power-off from
+    outside is no relapse.
     """
     attempt, why = have.ledger.attempt, plan.route and plan.route.why_not_here
     if not (attempt and attempt.revision == want.revision and not attempt.problems):
@@ -56,8 +57,8 @@ def ailment(plan: Plan) -> str:
 
 
 def next_cure(want: Desired, have: Observed, plan: Plan, earlier: Attempted | None) -> Cure | None:
-    """The cheapest that is left to try; after the last, the first again. Nothing, where the plan alone will do."""
-    is_stuck_paused = plan.route is None and earlier is not None
+    """The cheapest that is left to try; after the last, the first again. None, where the plan alone will do."""
+    is_stuck_paused = plan.route is None and earlier is not None  # a plan to unpause has no route
     if not (is_stuck_paused or (plan.route and not plan.route.stays)):
         return None
     possible: dict[Cure, bool] = {

@@ -53,7 +53,7 @@ def desire(site: Site, spec: Spec, *, upgrade: bool = False) -> Desired:
 
 
 def survey(site: Site, want: Desired, *, rebuild: bool = False) -> Survey:
-    """With `rebuild`, as it would be once that is on record."""
+    """With `rebuild`, plan as if a fresh start were already in the journal."""
     have = observe(site, want)
     if rebuild:
         have = replace(have, ledger=have.ledger.after(facts.Abandoned(below=have.next_build)))
@@ -84,7 +84,8 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
             look = outcome.last = survey(site, want, rebuild=rebuild)
             outcome.changes = outcome.changes or manifest_changes(look)
             if not want.is_exhibit:
-                _remember(site, look, upgrade=upgrade)
+                _record_manifest(site, look, upgrade=upgrade)
+                _record_if_converged(site, look)
             if not look.plan.actions:
                 return outcome
             if not begun:
@@ -100,7 +101,7 @@ def converge(site: Site, want: Desired, *, upgrade: bool = False, rebuild: bool 
                 events.emit("warning", site.name, f"{error}; trying again")
                 retried_at = len(outcome.done)  # the break may have undone the last action, which is no stall
                 continue
-            outcome.error, outcome.last = error, _look_after(error, site, want)
+            outcome.error, outcome.last = error, _survey_after(error, site, want)
             return outcome
 
 
@@ -134,20 +135,23 @@ def _take_first_action(site: Site, look: Survey, done: list[Action], *, is_retry
         raise
 
 
-def _remember(site: Site, look: Survey, *, upgrade: bool) -> None:
-    """Note the manifest and the pins on the drive and, once it has converged, that it has."""
+def _record_manifest(site: Site, look: Survey, *, upgrade: bool) -> None:
+    """Note the manifest and the pins on the drive."""
     earlier, applied = look.have.applied, look.want.applied
     if earlier and earlier.path != applied.path and earlier.path.exists():
         events.emit("warning", site.name, f"it was last applied from {earlier.path}; this manifest takes its place")
     # An upgrade that fails leaves the old pins, and with them the way back to the last good snapshot.
     if look.plan.obstacles or look.want.spec.is_pending or (upgrade and look.plan.actions):
         applied = earlier.model_copy(update={"path": applied.path}) if earlier else Applied(path=applied.path)
-        if look.want.protected and applied.manifest:  # which counts at once
+        if look.want.protected and applied.manifest:  # protection counts even if the rest is not taken up
             applied = applied.model_copy(update={"manifest": applied.manifest | {"protect": True}})
     if not applied.same_as(earlier):
         site.drive.record(applied, look.want.spec.manifest.about)
         if applied.manifest and applied.manifest != (earlier and earlier.manifest):
             site.record("take up the manifest", "; ".join(map(str, manifest_changes(look))) or "a new artwork")
+
+
+def _record_if_converged(site: Site, look: Survey) -> None:
     want, ledger = look.want, look.have.ledger
     if not (look.plan.actions or look.plan.obstacles) and (ledger.settled != want.revision or ledger.withdrawn):
         if want.gate and ledger.ready:
@@ -155,7 +159,7 @@ def _remember(site: Site, look: Survey, *, upgrade: bool) -> None:
         site.record("converged", "", facts.Settled(revision=want.revision))
 
 
-def _look_after(error: ReconcileError, site: Site, want: Desired) -> Survey | None:
+def _survey_after(error: ReconcileError, site: Site, want: Desired) -> Survey | None:
     """The machine as a failure left it, for the report. A host that has broken is not asked again."""
     with suppress(ReconcileError, OSError):
         if isinstance(error, NotConverged):

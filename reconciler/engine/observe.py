@@ -40,6 +40,7 @@ def observe_machine(site: Site) -> Observed:
 
 
 def _bundles(site: Site, promoted: str | None) -> Iterator[str]:
+    """The names of the drive's bundles. The promoted one is left out unless it is whole, and so is made again."""
     for folder in site.drive.path.glob("exhibition/*"):
         with suppress(InvalidInput):
             if folder.name == promoted:
@@ -64,7 +65,7 @@ def _pulse(site: Site, want: Desired, have: Observed) -> Pulse:
     if not (overlay and agent and have.machine and have.machine.power == "running") or have.is_unaccounted_for:
         return Pulse()
     is_out_of_reach = not overlay.build.blueprint.lanes and have.gateway is None
-    if is_out_of_reach or have.position.prescription:  # which stands whatever the answer
+    if is_out_of_reach or have.position.prescription:  # a prescribed cure is given whatever the agent says
         return Pulse()
     try:
         if not (run and want.command):

@@ -16,6 +16,12 @@ from reconciler.machine.values import FLASH, Blueprint, Slot
 from reconciler.manifest.spec import Spec
 
 
+def host_lacks(blueprint: Blueprint) -> Iterator[str]:
+    """What only some machines need. What every machine needs is for `doctor` to find."""
+    if blueprint.by_monitor or blueprint.tpm:
+        yield from boards.lacks(blueprint)
+
+
 class Outfit:
     def __init__(self, spec: Spec, home: Home, pins: Pins) -> None:
         self._spec, self._home, self._pins = spec, home, pins
@@ -54,8 +60,7 @@ class Outfit:
             yield f"the agent of {id} did not answer when last verified; mend it, then `reconcile golden verify {id}`"
         if blueprint.is_power_mac and any(step.swap_disc for step in self._spec.steps()):
             yield f"{id} does not notice a change of disc; list the discs under artwork.media, in place of swap_disc"
-        if blueprint.by_monitor or blueprint.tpm:  # what every machine needs is for `doctor` to find
-            yield from boards.lacks(blueprint)
+        yield from host_lacks(blueprint)
 
     def _slots(self, media: Sequence[Holding]) -> Iterator[Slot]:
         """A drive for each medium, and an empty one for a kind of disc that only a step brings."""

@@ -25,16 +25,17 @@ class Pins:
         self.unbuilt: list[Golden | Tool] = []
 
     def sha256_of(self, entry: Golden | Tool, store: Store, part: str | None = None) -> str:
-        """The hash of what the entry's recipe makes. Editing one's own recipe is no upgrade, and counts at once.
+        """The hash of what the entry's recipe makes, or of what was imported for it: its image, or a further `part`.
 
-        Or else of what was imported for it: its image, or a further `part`.
+        The recipe is in the name of the pin, so editing one's own recipe counts at once, with no upgrade.
         """
         id = f"{entry.id}.{part}" if part else entry.id
         pin = f"{id} {fixity.key(entry.recipe.essence())[:16] if entry.recipe else IMPORTED}"
         if pin not in self._built:
             current = store.current(id)
             if not current or current.recipe != recipe_key(entry) or not store.holds(current.sha256):
-                self.unbuilt += [entry] if entry.recipe else []
+                if entry.recipe:
+                    self.unbuilt.append(entry)
                 return UNKNOWN
             self._built[pin] = current.sha256
         return self._built[pin]

@@ -47,7 +47,7 @@ class Plan:
 
 def plan(want: Desired, have: Observed) -> Plan:
     if want.spec.is_pending and not have.ledger.suspension:
-        *first, last = (action for rule in (stock_the_drive, look_inside) for action in rule(want, have, Route(None)))
+        *first, last = (*stock_the_drive(want, have, Route(None)), *look_inside(want, have, Route(None)))
         return Plan((*first, replace(last, reason=f"{last.reason}; the rest of the plan is known after that")))
     if found := tuple(obstacles(want, have)):
         return Plan(obstacles=found)
@@ -65,7 +65,7 @@ def obstacles(want: Desired, have: Observed) -> Iterator[str]:
     if have.machine and not have.machine.ours:
         yield foreign_domain(have.machine.name)
     ready = have.ledger.ready
-    if want.bundle:  # one that was imported can be imported again
+    if want.bundle:  # it may replace a snapshot that was imported, since that one can be imported again
         is_own = ready and Consignment.name_for(ready.run.key) not in have.bundles and ready.run.key != want.run_key
         if ready and is_own and ready.build >= have.ledger.first_usable_build:
             yield f"the snapshot {ready.name} was built here; give the bundle another name, or `apply --rebuild`"
@@ -136,18 +136,23 @@ def make_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
 
 
 def connect(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
-    stays_off = route.stays and route.links and not have.is_on
-    if lacks_gateway(want, have) and not stays_off:
+    if lacks_gateway(want, have) and not _stays_off(have, route):
         yield actions.StartGateway(reason="what it serves has changed" if have.gateway else "none is running")
     if have.gateway and not want.gateway:
         yield actions.StopGateway(reason="the manifest says `network: off`")
+
+
+def _stays_off(have: Observed, route: Route) -> bool:
+    """Whether the machine is off and rightly so, unlike a clone that has yet to be booted."""
+    return route.stays and route.links > 0 and not have.is_on
 
 
 def go_to_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     if route.why_not_here is None:
         return
     state = None if have.current_build is None else "the machine's present state"
-    state = f"{state}, but for the visitor data" if state and have.position.kept else state
+    if state and have.position.kept:
+        state += ", but for the visitor data"
     if route.cure == "relaunch":
         if have.has_unsaved_work and have.position.verdict and not have.position.verdict.passed:
             yield actions.Rescue(reason="the machine was touched by hand, and its work is about to be ended")
@@ -210,7 +215,8 @@ def _prune(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
 
 def insert_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     is_new = route.links == 0 or route.start is not None
-    if (is_new and not want.warm) or (route.stays and route.links and not have.is_on):  # it starts with the right ones
+    boots_with_its_discs = is_new and not want.warm  # a booted state that is shared has none
+    if boots_with_its_discs or _stays_off(have, route):
         return
     wanted = {DATA_LINK: want.cd.key if want.cd else None} | (want.final_discs if route.run else {})
     for drive, label in wanted.items():
@@ -221,6 +227,7 @@ def insert_discs(want: Desired, have: Observed, route: Route) -> Iterator[Action
 
 
 def mark_the_start(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
+    """A checkpoint of the link that the build goes on from, if it has none."""
     if route.run is None and not route.start:
         key = want.chain[max(route.links - 1, 0)]
         kept = (each for each in route.overlay.snapshots if each.role == "checkpoint") if route.overlay else ()
@@ -271,8 +278,8 @@ def save(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
 
 def promote(want: Desired, have: Observed, route: Route) -> Iterator[Action]:
     asked, frozen = want.spec.manifest.promote, is_frozen(want, have, route.run)
-    may = want.gate and (want.gate.signoff == "none" or (frozen and is_signed_off(want, have.ledger)))
-    if asked and may and not want.is_exhibit and not (frozen and promoted_as(want, have)):
+    is_allowed = want.gate and (want.gate.signoff == "none" or (frozen and is_signed_off(want, have.ledger)))
+    if asked and is_allowed and not want.is_exhibit and not (frozen and promoted_as(want, have)):
         yield actions.Promote(asked, reason="the drive has no such bundle of this snapshot")
 
 

@@ -94,7 +94,7 @@ class Resolution:
         )
 
     def _blueprint(self, cd: Cd | None) -> tuple[Blueprint, list[Holding]]:
-        """With the golden's further images."""
+        """The blueprint, and the images that the golden needs beside its disk."""
         outfit = Outfit(self._spec, self._home, self._pins)
         blueprint = outfit.blueprint(self._media, cd)
         self._obstacles[:0] = outfit.obstacles

@@ -31,6 +31,7 @@ def spent_snapshots(have: Observed, chain: tuple[str, ...], budget: int) -> tupl
     loadable = (each for each in overlay.snapshots if each.name not in have.ledger.unloadable)
     on_chain = {each.key: each for each in loadable if each.role == "checkpoint" and each.key in chain}
     kept = {each.name for each in _within(budget, [on_chain[key] for key in chain if key in on_chain])}
+    # Where the journal knows of no ready snapshot, as when it was lost, any on the disk may be the last good one.
     kept |= {ready.name} if ready else {each.name for each in overlay.snapshots if each.role == "ready"}
     return tuple(name for name in (*(each.name for each in overlay.snapshots), *overlay.debris) if name not in kept)
 

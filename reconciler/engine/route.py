@@ -16,13 +16,13 @@ class Route:
 
     why_not_here: str | None
     overlay: Overlay | None = None
-    """Nothing, for a new clone."""
+    """None, for a new clone."""
     snapshot: Snapshot | None = None
     links: int = 0
     """How many keys of the chain are reached."""
     run: Run | None = None
     verdict: Verdict | None = None
-    """On that run as it is now, against today's expectations."""
+    """The verdict on that run as it is now, if it was judged against today's expectations."""
     cure: Cure | None = None
     """Relaunch or cold-boot, where it takes one of those to get there."""
     start: Literal["bundle", "booted state"] | None = None
@@ -63,7 +63,10 @@ def choose(want: Desired, have: Observed) -> Route:
 
 
 def ready_snapshot(want: Desired, have: Observed) -> Ready | None:
-    """The ready snapshot, if it holds the run that is wanted and can be resumed. A protected one's disks will do."""
+    """The ready snapshot, if it holds the run that is wanted and can be resumed.
+
+    A protected work is never rebuilt, so there one whose memory will not load counts too: its disks can be booted.
+    """
     ready = have.ledger.ready
     there = ready and any(snapshot.name == ready.name for _, snapshot in _snapshots(want, have))
     usable = ready and there and (want.protected or ready.name not in have.ledger.unloadable)
@@ -163,7 +166,7 @@ def _objections_to_the_machine(want: Desired, have: Observed) -> Iterator[str]:
     if position.key == PRISTINE and not have.is_on:
         return
     if position.key is None:
-        yield ("the last step failed" if position.failure else "the machine's state is not one that the manifest built")
+        yield "the last step failed" if position.failure else "the machine's state is not one that the manifest built"
     if position.key not in want.chain or (position.run and position.key != want.chain[-1]):
         yield "it holds another bundle" if want.bundle else "a technique, a helper or the work's files have changed"
     if position.run and position.run.key != want.run_key:
@@ -192,6 +195,7 @@ def _is_finished(want: Desired, have: Observed) -> bool:
 
 
 def _standing_verdict(want: Desired, have: Observed) -> Verdict | None:
+    """A verdict lapses when the guest restarts the work, or when the machine loses the gateway that it had."""
     verdict = have.position.verdict
     restarted = verdict and have.machine and have.machine.power == "running" and verdict.starts != have.pulse.starts
     cut_off = have.is_on and lacks_gateway(want, have)

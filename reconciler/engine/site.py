@@ -49,7 +49,7 @@ class Site:
         return Gateway(*self.folder.cable, self.drive.path / "work" / "network")
 
     def power_off(self) -> None:
-        """The machine, and the gateway that ends with it."""
+        """Stop the machine, and its gateway with it."""
         self.domain.power_off()
         self.gateway.stop()
 
@@ -74,9 +74,12 @@ class Site:
             files.remove(path)
 
     def agent(self, blueprint: Blueprint) -> Agent | None:
-        lanes, gateway = tuple(map(self.folder.lane, range(blueprint.lanes))), self.gateway
-        tcp, poll = gateway.tcp if blueprint.tcp else None, gateway.poll if blueprint.polls else None
-        return Agent(Line(lanes, tcp, poll, self.folder.wedges)) if blueprint.has_agent else None
+        if not blueprint.has_agent:
+            return None
+        lanes = tuple(map(self.folder.lane, range(blueprint.lanes)))
+        tcp = self.gateway.tcp if blueprint.tcp else None
+        poll = self.gateway.poll if blueprint.polls else None
+        return Agent(Line(lanes, tcp, poll, self.folder.wedges))
 
     def console(self, pointer: Pointer) -> Console:
         return Console(self.domain, pointer)

@@ -53,9 +53,10 @@ class Consignment:
     id: str
     origin: Path
     copy: Path
-    """On the drive."""
+    """Its place on the drive."""
     record: "Record"
     is_held: bool
+    """Whether the drive has that copy yet."""
 
     @staticmethod
     def name_for(id: str) -> str:
@@ -77,7 +78,9 @@ class Desired:
     diagnose: tuple[Task, ...] = ()
     cd: Cd | None = None
     holdings: tuple[Holding, ...] = ()
+    """All that the drive must have a copy of."""
     carriers: tuple[Holding, ...] = ()
+    """Those of them that go into the machine's drives as disc images."""
     final_discs: dict[str, str] = field(default_factory=dict)
     """The label of the disc that each removable drive holds once all steps are taken."""
     gateway: Config | None = None
@@ -138,9 +141,11 @@ class Pulse:
     """What the guest's agent said."""
 
     silence: str | None = None
+    """Why it said nothing."""
     trouble: str | None = None
     """Why the run is not alive."""
     starts: int = 1
+    """How often the guest has started the run."""
 
 
 @dataclass(frozen=True)
@@ -154,18 +159,19 @@ class Observed:
     builds: frozenset[int] = frozenset()
     """Every build that has a folder."""
     with_disk: frozenset[int] = frozenset()
+    """Those that have a system disk, whole or not."""
     overlays: tuple[Overlay, ...] = ()
     """The builds that are whole."""
     machine: Seen | None = None
     started_by_hand: bool = False
     gateway: str | None = None
-    """The key of the config that it is running with."""
+    """The key of the config that the gateway is running with, if it runs."""
     pulse: Pulse = Pulse()
     verdict_age: float = 0
     saved_paths: tuple[str, ...] = ()
-    """Those under which the drive has visitor data."""
+    """The paths in the guest under which the drive has visitor data."""
     bundles: frozenset[str] = frozenset()
-    """The names of those on the drive, but for a promoted one that is not whole."""
+    """The names of the bundles on the drive, but for a promoted one that is not whole."""
     has_booted_state: bool = False
 
     @property

@@ -27,7 +27,7 @@ class Outcome(Value):
     inputs: dict[str, str] = {}
     """The SHA-256 of each file, or the digest of each folder, that the manifest names."""
     plugins: dict[str, str] = {}
-    """Each one's folder, from the manifest's."""
+    """Each plugin's folder, relative to the manifest's."""
 
 
 def save(site: Site, want: Desired, message: str) -> SavePoint:

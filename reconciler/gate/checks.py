@@ -38,28 +38,27 @@ class Standard:
         without = self.gate.model_copy(update={"screen": screen.model_copy(update={"matches": None})})
         if not screen.matches or not reference or without.has_positive_sign:
             return False
-        return (
-            pixels.compare(pixels.blank_like(reference), reference, screen.matches.ignore).share
-            <= screen.matches.tolerance
-        )
+        against_blank = pixels.compare(pixels.blank_like(reference), reference, screen.matches.ignore)
+        return against_blank.share <= screen.matches.tolerance
 
     @property
     def forbidden_errors(self) -> list[str]:
         screen = self.gate.screen
-        excuses = (*screen.allows, *screen.shows)
         if "all" in screen.allows:
             return []
+        excuses = (*screen.allows, *screen.shows)
         return [phrase for phrase in self.error_phrases if not any(contains(each, phrase) for each in excuses)]
 
 
 @dataclass(frozen=True)
 class Look:
     at: float
+    """Seconds since the gate began."""
     frame: Frame
     changed: bool = False
-    """Since the look before."""
+    """Whether the picture has changed since the look before."""
     loud: bool = False
-    """Since the look before."""
+    """Whether there was sound since the look before."""
     was_reset: bool = False
     silence: str | None = None
     """Why the agent said nothing."""
@@ -69,7 +68,7 @@ class Look:
     tally: Tally = field(default_factory=Tally)
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     reading: Reading | None = None
-    """The latest. Reading is slow, so it may be of an earlier frame."""
+    """The latest text read from the screen. Reading is slow, so it may be of an earlier frame."""
 
 
 def the_machine_stays_up(standard: Standard, look: Look) -> Iterator[Objection]:
@@ -83,11 +82,9 @@ def the_agent_answers(standard: Standard, look: Look) -> Iterator[Objection]:
 
 
 def the_work_lives(standard: Standard, look: Look) -> Iterator[Objection]:
-    if (
-        standard.program
-        and not look.silence
-        and (found := life.objection(standard.gate, standard.program, look.status))
-    ):
+    if not standard.program or look.silence:
+        return
+    if found := life.objection(standard.gate, standard.program, look.status):
         yield found
 
 

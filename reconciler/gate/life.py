@@ -12,11 +12,11 @@ class Objection:
     final: bool = False
     """No amount of waiting will mend it."""
     is_cause: bool = False
-    """Worth telling even beside a final one, which would explain most others away."""
+    """Whether it is reported even beside a final objection. Most others only follow from that one, and are not."""
 
 
 def objection(gate: Gate | None, program: str, status: RunStatus | None) -> Objection | None:
-    """With no gate, any run will do that has not crashed."""
+    """What speaks against the run, if anything. With no gate, any run will do that has not crashed."""
     if status is None:
         return Objection(f"the guest has restarted since {program} was launched", final=True)
     if gate and gate.exit_code is not None:

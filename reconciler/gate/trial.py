@@ -47,14 +47,19 @@ class _Trial:
         self._streak: Streak | None = None
         self._last: Look | None = None
         self._read_look: Look | None = None
+        """The last look whose text was read."""
         self._unread_since: float | None = 0
+        """The time of the first look after that one; None, until there is such a look."""
         self._first: Look | None = None
+        """The first look with the run's status, against which a restart shows."""
         self._heard = False
 
     def is_decided_by(self, look: Look) -> bool:
         self._heard |= look.loud
-        self._unread_since = look.at if self._unread_since is None else self._unread_since
-        self._first = self._first if self._first and self._first.status else look
+        if self._unread_since is None:
+            self._unread_since = look.at
+        if self._first is None or self._first.status is None:
+            self._first = look
         self._objections = [each for check in QUICK_CHECKS for each in check(self._standard, look)]
         self._objections += restarts(self._standard, self._first, look)
         self._follow(look)
@@ -90,11 +95,12 @@ class _Trial:
             self._streak.moves.append(look.at)
 
     def _needs_reading(self, look: Look) -> bool:
+        """Reading is slow, so most looks go unread. The look that would pass is always read."""
         screen, earlier = self._gate.screen, self._read_look
         if self._is_final():
             return False
-        objected = earlier is None or any(its_text_is_right(self._standard, earlier))
-        awaited = self._streak is not None and objected and (earlier is not None or bool(screen.shows))
+        text_was_wrong = any(its_text_is_right(self._standard, earlier)) if earlier else bool(screen.shows)
+        awaited = self._streak is not None and text_was_wrong  # the text is all that stands in the way
         overdue = look.at - (self._unread_since or 0) >= READ_EVERY
         return awaited or overdue or bool(screen.never_shows) or self._has_held(look)
 
@@ -124,9 +130,12 @@ class _Trial:
     def _is_too_late(self, look: Look) -> bool:
         """A streak that began in time may run its course."""
         gate, streak = self._gate, self._streak
-        if look.at < gate.within or streak is None:
-            return look.at >= gate.within
+        if look.at < gate.within:
+            return False
+        if streak is None:
+            return True
         moves = streak.moves
+        # Movement that began in time, and goes on, gets longer to show that it lasts.
         if gate.screen.moving and moves and moves[0] <= gate.within and look.at - moves[-1] < gate.holds:
             return look.at >= gate.within + 3 * gate.holds
         return streak.since > gate.within or look.at - streak.since >= gate.holds

@@ -57,9 +57,11 @@ def cleanliness(audit: dict[str, Any]) -> Finding:
         faults.append(f"there are {len(administrators)} administrators, and should be one")
     faults += [f"{each['name']} has a password" for each in administrators or () if each["passwordless"] is False]
     for key, place in (("profiles", "other profiles"), ("temp", "in temp"), ("bin", "in the bin")):
-        faults += [f"{place}: {', '.join(audit[key][:5])}"] if audit.get(key) else []
+        if audit.get(key):
+            faults.append(f"{place}: {', '.join(audit[key][:5])}")
     unknown = [key for key in ("administrators", "profiles", "temp", "bin") if audit.get(key) is None]
-    unknown += ["passwords"] if any(each["passwordless"] is None for each in administrators or ()) else []
+    if any(each["passwordless"] is None for each in administrators or ()):
+        unknown.append("passwords")
     if faults:
         return Finding(check="cleanliness", result="failed", detail="; ".join(faults))
     if unknown:

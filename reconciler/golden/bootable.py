@@ -66,20 +66,8 @@ def make_disk(id: str, recipe: DebianRecipe, scratch: Path) -> Path:
         f"DEFAULT linux\nLABEL linux\nKERNEL linux\nINITRD initrd\nAPPEND {options}\n"
     )
     boot = f"{disk}@@{BOOT_START}"
-    programs.run(
-        "mformat",
-        "-i",
-        boot,
-        "-T",
-        str(boot_sectors),
-        "-h",
-        "64",
-        "-s",
-        "32",
-        "-H",
-        str(BOOT_START // 512),
-        "::",
-    )
+    geometry = ("-T", str(boot_sectors), "-h", "64", "-s", "32", "-H", str(BOOT_START // 512))
+    programs.run("mformat", "-i", boot, *geometry, "::")
     programs.run("mcopy", "-i", boot, *(scratch / name for name in ("linux", "initrd", "syslinux.cfg")), "::")
     programs.run("syslinux", "--install", "--offset", str(BOOT_START), disk)
     return disk

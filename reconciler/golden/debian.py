@@ -54,7 +54,7 @@ def download(id: str, recipe: DebianPackages, scratch: Path) -> list[Path]:
 
 
 def _mmdebstrap(id: str, *arguments: str | Path) -> None:
-    programs.find("mmdebstrap")
+    programs.find("mmdebstrap")  # if it is not installed, the advice below would mislead
     mirror = os.environ.get("RECONCILE_DEBIAN_MIRROR")
     # Where /tmp is in memory it is too small for a whole system.
     scratch = {"TMPDIR": os.environ.get("TMPDIR", "/var/tmp")}

@@ -1,6 +1,7 @@
 """Sealing a copy of a user's own disk. The original is only read."""
 
 import json
+import os
 from pathlib import Path
 
 from reconciler import events, programs
@@ -13,6 +14,7 @@ from reconciler.machine import boards
 
 FORMATS = {"qcow2", "qcow", "raw", "vmdk", "vdi", "vpc", "vhdx"}
 SUFFIXES = {".qcow2": "qcow2", ".vmdk": "vmdk", ".vdi": "vdi", ".vhd": "vpc", ".vhdx": "vhdx"}
+CD_MAGIC, CD_MAGIC_AT = b"CD001", 32769
 NOT_DISKS = {
     b"PK\3\4": "a zip file",
     b"\x1f\x8b\x08": "a gzip file",
@@ -63,14 +65,11 @@ def _inspect(path: Path) -> tuple[str, int]:
     if not path.exists() or path.is_dir():
         raise InvalidInput(f"{path}: is not a file; name the disk's image")
     with path.open("rb") as file:
-        start = file.read(32774)
-        file.seek(max(0, file.seek(0, 2) - 512))
+        start = file.read(CD_MAGIC_AT + len(CD_MAGIC))
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 512))
         is_fixed_vhd = file.read(8) == b"conectix"
-    what = next((name for magic, name in NOT_DISKS.items() if start.startswith(magic)), None if start else "empty")
-    if what or (start[32769:] == b"CD001" and path.suffix.lower() == ".iso"):
-        raise InvalidInput(
-            f"{path}: is {what or 'a CD'}, and not a disk; name the disk that the system is installed on"
-        )
+    if what := _other_than_a_disk(path, start):
+        raise InvalidInput(f"{path}: is {what}, and not a disk; name the disk that the system is installed on")
     try:
         stated = ["-f", "vpc"] if is_fixed_vhd else []
         info = json.loads(programs.run("qemu-img", "info", *stated, "--output=json", path.absolute()))
@@ -78,13 +77,21 @@ def _inspect(path: Path) -> tuple[str, int]:
         if form in ("qcow2", "vmdk", "vdi"):
             _check(path, form)
     except HostError as error:
-        programs.find("qemu-img")
+        programs.find("qemu-img")  # its absence is no fault of the disk's
         raise InvalidInput(
             f"{path}: cannot be used; if a machine is running from it, shut that down: {error}"
         ) from None
     if form not in FORMATS or (SUFFIXES.get(path.suffix.lower(), form) != form and not path.stem.endswith("-flat")):
         raise InvalidInput(f"{path}: is damaged, or is not a qcow2, raw, VMDK, VDI, VHD or VHDX disk; export it again")
     return form, info["virtual-size"]
+
+
+def _other_than_a_disk(path: Path, start: bytes) -> str | None:
+    if not start:
+        return "empty"
+    if packed := next((name for magic, name in NOT_DISKS.items() if start.startswith(magic)), None):
+        return packed
+    return "a CD" if start[CD_MAGIC_AT:] == CD_MAGIC and path.suffix.lower() == ".iso" else None
 
 
 def _check(path: Path, form: str) -> None:

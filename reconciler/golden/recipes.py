@@ -15,7 +15,7 @@ IMPORTED = "imported"
 
 
 def recipe_key(entry: Golden | Tool) -> str:
-    """Of all that goes into a build of the entry today, the agent included."""
+    """A hash of all that goes into a build of the entry today, the agent included."""
     if entry.recipe is None:
         return IMPORTED
     has_agent = isinstance(entry, Golden) and entry.recipe.debian

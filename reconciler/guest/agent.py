@@ -64,7 +64,7 @@ class Agent:
         return result
 
     def boot(self, timeout: float = PATIENCE) -> str | None:
-        """What tells this start of the agent from any other. Nothing, if it does not answer."""
+        """What tells this start of the agent from any other. None, if it does not answer."""
         try:
             pong: Pong = self.ask(Pong, "ping", timeout=timeout)
         except Silent:
@@ -95,11 +95,11 @@ class Agent:
         return self.ask(RunStatus, "launch", run=run, argv=list(argv), cwd=cwd, env=env, keep_output=keep_output)
 
     def status(self, run: str, *, wait: float = 0, timeout: float = PATIENCE) -> RunStatus | None:
-        """Nothing, if the guest has restarted since the launch."""
+        """None, if the guest has restarted since the launch."""
         return self.ask(RunStatus | None, "run_status", run=run, wait=wait, timeout=timeout + wait)
 
     def status_of_process(self, pid: int, *, timeout: float = PATIENCE) -> RunStatus:
-        """The same for a program that someone else started."""
+        """The status of a program that someone else started: its process and those below it."""
         family = {pid}
         found = []
         for process in sorted(self.processes(timeout), key=lambda process: process.pid):
@@ -135,6 +135,7 @@ class Agent:
             self.forget(run, kill=not (status and status.ended))
 
     def shell(self, command: str, within: float = PATIENCE) -> ShellResult:
+        # Not through `ask`, which would take the agent's own `timeout` parameter for ours.
         return self._checked(ShellResult, "shell", {"command": command, "timeout": within}, within + PATIENCE)
 
     def python(self, code: str, within: float = PATIENCE) -> SnippetResult:
@@ -159,6 +160,10 @@ class Agent:
 
     def stat(self, path: str) -> FileInfo | None:
         return self.ask(FileInfo | None, "stat", path=path)
+
+    def stat_through_link(self, path: str) -> FileInfo | None:
+        """As `stat`, but a link to a folder counts as that folder."""
+        return self.stat(f"{path}/.") or self.stat(path)
 
     def list_files(self, path: str) -> Iterator[FileInfo]:
         for offset in range(0, MAX_FOLDER, 1000):

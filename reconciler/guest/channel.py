@@ -70,7 +70,7 @@ class Channel:
 
     def mark(self, *, in_doubt: bool) -> None:
         if self._lock:
-            self._lock.truncate(in_doubt)
+            self._lock.truncate(1 if in_doubt else 0)  # `Way.is_in_doubt` reads the size
 
     def advance(self, ready: int) -> Iterator[dict[str, Any]]:
         """Read while writing: the agent may be stuck sending an old reply, and not listen until that is out."""

@@ -11,6 +11,8 @@ from reconciler.errors import InvalidInput
 from reconciler.guest import builds
 
 LABEL = "AGENT"
+VOLUME_LABEL = slice(0x8028, 0x8048)
+"""Where a CD's image has its label."""
 CONTROL_ADDRESS = "10.0.3.15:9009"
 MAX_INSTALLER = 600 * 1024 * 1024
 
@@ -35,7 +37,7 @@ SETUPS: dict[AgentBuild, Setup] = {
 
 
 def contents(build: AgentBuild, address: str, installer: str | None) -> dict[str, str]:
-    """Each text on the CD, by its name. `installer` is the name of the user's own for Python."""
+    """Each text on the CD, by its name. `installer` is the name there of the user's installer of Python, if any."""
     setup = SETUPS[build]
 
     def script(name: str) -> str:
@@ -82,8 +84,9 @@ def burn(build: AgentBuild, target: Path, address: str, python: Path | None) -> 
 def is_ours(path: Path) -> bool:
     """Whether a file is empty, or a build or a CD that was made here."""
     with path.open("rb") as file:
-        start = file.read(0x8048)
-    return not start or start.startswith(builds.HEAD[:26].encode()) or start[0x8028:].strip() == LABEL.encode()
+        start = file.read(VOLUME_LABEL.stop)
+    is_a_build = start.startswith(builds.HEAD.partition(" {build}")[0].encode())
+    return not start or is_a_build or start[VOLUME_LABEL].strip() == LABEL.encode()
 
 
 def _short(name: str) -> str:

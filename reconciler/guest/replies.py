@@ -137,7 +137,7 @@ class Administrator(Value):
 
 
 class Audit(Value):
-    """What a golden should be free of. Nothing stands for what the guest cannot tell."""
+    """What a golden should be free of. A field is None where the guest cannot tell."""
 
     administrators: tuple[Administrator, ...] | None
     profiles: tuple[str, ...] | None

@@ -60,7 +60,7 @@ def push_file(agent: Agent, source: Path, target: str) -> None:
 def pull(agent: Agent, artwork: str, source: str, target: Path, *, replace: bool = False) -> Path:
     """Copy as `cp -r` would, but over nothing unless told to, and return where it went."""
     source = source.rstrip("/") or "/"
-    info = agent.stat(f"{source}/.") or agent.stat(source)
+    info = agent.stat_through_link(source)
     if info is None:
         raise GuestError(f"the guest has no {source}; check the path with `reconcile guest ls {artwork} FOLDER`")
     if target.is_dir():
@@ -91,7 +91,7 @@ def _pull(agent: Agent, artwork: str, source: str, info: FileInfo, target: Path,
 
 
 def pull_file(agent: Agent, source: str, info: FileInfo, target: Path) -> int:
-    """To a name that is free. Returns its size."""
+    """Copy one file to a name that is free, and return its size."""
     room, size = shutil.disk_usage(target.parent).free // 2, 0
     with target.open("xb") as file:
         for data in agent.read(source):

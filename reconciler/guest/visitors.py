@@ -45,26 +45,29 @@ class Fetch:
 
     def _take(self, path: str, info: FileInfo) -> None:
         if info.kind == "folder":
-            return self.new.share(self.earlier, path, Item(kind="folder", modified=info.modified, mode=info.mode))
+            self.new.share(self.earlier, path, Item(kind="folder", modified=info.modified, mode=info.mode))
+            return
         try:
             item = self._file(path, info)
         except Silent:
             raise
         except GuestError as error:
             self.new.file(path).unlink(missing_ok=True)
-            if "?" in path or self.agent.stat(path):  # else it was deleted meanwhile
+            # A file that is gone was deleted meanwhile. But a name that is not UTF-8 arrives with a "?" in it,
+            # and is never found under that name.
+            if "?" in path or self.agent.stat(path):
                 self.missed.append(f"{path}: {error}")
                 self._carry_over([path])
-            return None
+            return
         if self.after_a_crash and self._was_emptied(path, item):
             self.doubted.append(f"{path} is empty")
-            return self._carry_over([path])
-        self.new.items[path] = item
-        return None
+            self._carry_over([path])
+        else:
+            self.new.items[path] = item
 
     def _file(self, path: str, info: FileInfo) -> Item:
         before = self.earlier.items.get(path)
-        if before and has(self.agent, path, info, before) and self.earlier.is_whole(path):
+        if before and _is_the_same(self.agent, path, info, before) and self.earlier.is_whole(path):
             self.new.share(self.earlier, path)
             return before.model_copy(update={"modified": info.modified, "mode": info.mode})
         target, item = self.new.file(path), None
@@ -93,8 +96,9 @@ class Fetch:
 
 def listing(agent: Agent, root: str) -> Iterator[tuple[str, FileInfo]]:
     """The files and folders from `root` down, each folder before its contents. Links inside are left out."""
-    info = agent.stat(f"{root}/.") or agent.stat(root)
-    pending, count = [(root, info)] if info and info.kind != "other" else [], 0
+    info = agent.stat_through_link(root)
+    pending = [(root, info)] if info and info.kind != "other" else []
+    count = 0
     while pending:
         path, info = pending.pop()
         if (count := count + 1) > MAX_ITEMS or path.count("/") > fixity.MAX_DEPTH:
@@ -104,7 +108,7 @@ def listing(agent: Agent, root: str) -> Iterator[tuple[str, FileInfo]]:
         pending += ((f"{path}/{transfer.confined(c.name)}", c) for c in children if c.kind in ("file", "folder"))
 
 
-def has(agent: Agent, path: str, info: FileInfo, item: Item) -> bool:
+def _is_the_same(agent: Agent, path: str, info: FileInfo, item: Item) -> bool:
     """Whether the guest's file or folder is the same as a kept one."""
     if "folder" in (info.kind, item.kind):
         return info.kind == item.kind
@@ -115,7 +119,7 @@ def differences(agent: Agent, data: Data, root: str) -> tuple[list[str], list[st
     """What must be deleted in the guest, and what written, for it to have what was kept under `root`."""
     wanted = data.under(root)
     found = dict(listing(agent, root)) if wanted else {}
-    same = {path for path, item in wanted.items() if path in found and has(agent, path, found[path], item)}
+    same = {path for path, item in wanted.items() if path in found and _is_the_same(agent, path, found[path], item)}
     files = {path for path, item in wanted.items() if item.kind == "file"}
     unwanted = [path for path in found if path not in same and (found[path].kind == "folder" or path not in files)]
     return unwanted, sorted(wanted.keys() - same)

@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reconciler.deadline import Deadline
-from reconciler.guest.channel import MAX_REPLY, Channel, GuestError, Silent, Way
+from reconciler.guest.channel import Channel, GuestError, Silent, Way
 from reconciler.guest.standing import Standing
 
 if TYPE_CHECKING:  # a receipt is honoured without the models
     from reconciler.catalog.goldens import Transport
 
-__all__ = ["MAX_REPLY", "GuestError", "Line", "Silent"]
+__all__ = ["GuestError", "Line", "Silent"]
 
 STAGGER = 0.3
 """Seconds of silence before one more way is tried."""
@@ -41,14 +41,16 @@ class Line:
     lanes: tuple[Path, ...] = ()
     tcp: Path | None = None
     poll: Path | None = None
-    memo: Path | None = None
+    wedges: Path | None = None
+    """The file that notes which transports have been found wedged."""
 
     def ways(self) -> list[Way]:
         """The best first."""
         lanes = sorted((Way("virtio-serial", lane) for lane in self.lanes), key=lambda way: way.is_in_doubt)
-        others = [*([Way("tcp", self.tcp)] if self.tcp else []), *([Way("poll", self.poll)] if self.poll else [])]
-        resting = Standing(self.memo).resting()
-        return sorted([*lanes, *others], key=lambda way: way.transport in resting)
+        tcp = [Way("tcp", self.tcp)] if self.tcp else []
+        poll = [Way("poll", self.poll)] if self.poll else []
+        resting = Standing(self.wedges).resting()
+        return sorted([*lanes, *tcp, *poll], key=lambda way: way.transport in resting)
 
     def only(self, transport: Transport) -> Line:
         lanes = self.lanes if transport == "virtio-serial" else ()
@@ -56,7 +58,7 @@ class Line:
 
     def call(self, method: str, params: dict[str, Any], timeout: float) -> Any:
         with selectors.DefaultSelector() as selector:
-            call = _Call(self.ways(), Standing(self.memo), selector, method, params)
+            call = _Call(self.ways(), Standing(self.wedges), selector, method, params)
             try:
                 reply = call.reply_within(Deadline(timeout))
             finally:
@@ -108,7 +110,8 @@ class _Call:
             if way in self._lost and self._lost[way].remaining:
                 continue
             try:
-                return self._begin(Channel(way, self._selector))
+                self._begin(Channel(way, self._selector))
+                return
             except BlockingIOError:
                 continue
             except OSError:
@@ -116,15 +119,14 @@ class _Call:
         if absent == len(self._ways):
             raise Silent(f"the agent did not answer {self._method} (is the machine running?)")
         self._next_try = Deadline(STAGGER if self._pinged or self._carrying else 0.005)
-        return None
 
     def _begin(self, channel: Channel) -> None:
         if len(self._ways) == 1 and channel.way.lock:  # there is nothing to choose between
-            return self._send_by(channel, None)
+            self._send_by(channel, None)
+            return
         self._pinged[channel] = secrets.token_hex(8)
         channel.send({"id": self._pinged[channel], "method": "ping"})
         self._next_try = Deadline(STAGGER)
-        return None
 
     def _note_the_winner(self, winner: Channel) -> None:
         winner.mark(in_doubt=False)

@@ -48,14 +48,8 @@ def runs_a_guest(accelerator: str) -> bool:
         disk.write(PROBE.ljust(1 << 20, b"\0"))
         disk.flush()
         command = [programs.find(PC_EMULATOR), "-accel", accelerator, "-m", "16", "-nodefaults", "-nic", "none"]
-        command += [
-            "-display",
-            "none",
-            "-device",
-            "isa-debug-exit,iobase=0xf4",
-            "-drive",
-            f"file={disk.name},format=raw",
-        ]
+        command += ["-display", "none", "-device", "isa-debug-exit,iobase=0xf4"]
+        command += ["-drive", f"file={disk.name},format=raw"]
         try:
             return subprocess.run(command, capture_output=True, timeout=10).returncode == PROBE_EXIT_CODE
         except subprocess.TimeoutExpired:

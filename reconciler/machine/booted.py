@@ -42,7 +42,7 @@ class Booted:
         return self.path.name.startswith(golden[:16])
 
     def state(self, home: Home) -> State | None:
-        """Only if it is whole."""
+        """None, unless its disk is whole."""
         with suppress(FileNotFoundError, Damaged):
             state = State.stored_in(self.path / "state.json")
             return state if home.digests.file(self.disk) == state.sha256 else None

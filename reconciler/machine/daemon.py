@@ -31,8 +31,12 @@ def has_ever_run(home: Home) -> bool:
 
 
 def logs(home: Home, domain: str) -> tuple[Path, Path]:
-    """The daemon's, and QEMU's for one domain. Both are written by appending, so they can be cut short."""
-    return home.path / "libvirt" / "daemon.log", home.path / "libvirt/cache/libvirt/qemu/log" / f"{domain}.log"
+    """The daemon's log, and QEMU's for one domain. Both are written by appending, so they can be cut short."""
+    return _daemon_log(home), home.path / "libvirt/cache/libvirt/qemu/log" / f"{domain}.log"
+
+
+def _daemon_log(home: Home) -> Path:
+    return home.path / "libvirt" / "daemon.log"
 
 
 def ensure_running(home: Home) -> None:
@@ -40,7 +44,7 @@ def ensure_running(home: Home) -> None:
     if _listens(home):
         return
     with files.locked(root / "start.lock", wait=lambda: Deadline(60).tries(every=0.02)):
-        log = home.path / "libvirt" / "daemon.log"
+        log = _daemon_log(home)
         # A daemon that is just going idle still holds its pid file, and turns a new one away.
         for _ in Deadline(30).tries(every=0):
             if _listens(home):

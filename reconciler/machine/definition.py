@@ -35,7 +35,10 @@ def text_of(node: Element) -> str:
 
 
 def domain(folder: MachineFolder, build: Build, discs: Discs, stamp: str | None = None) -> Element:
-    """With a stamp, the domain as we start it. With none, as it is defined, for whoever else might."""
+    """With a stamp, the domain as we start it. With none, as it is defined.
+
+    Only someone else starts the defined one, so that one has QEMU make the witness file.
+    """
     plan = build.blueprint
     mark = element(f"{{{OURS}}}artwork", name=folder.name, home=folder.home.id)
     arguments = list(_own_arguments(folder, build, discs))
@@ -181,7 +184,7 @@ def _clock(plan: Blueprint) -> Element:
 
 @lru_cache(maxsize=1024)
 def expected(folder: MachineFolder, build: Build) -> Definition:
-    """A watcher asks again at every look."""
+    """What the build's domain should look like. It is cached, since a watcher asks at every look."""
     return read(domain(folder, build, build.discs))
 
 
@@ -191,7 +194,7 @@ def read(node: Element) -> Definition:
         chipset=_attribute(node, "os/type", "machine"),
         memory=1024 * min(int(each.text or 0) for each in node if each.tag in ("memory", "currentMemory")),
         cpus=int(node.findtext("vcpu", "1")),
-        cpu=node.findtext("cpu/model") or _attribute(node, "cpu", "mode") if _is_a_pc(node) else "",
+        cpu=(node.findtext("cpu/model") or _attribute(node, "cpu", "mode")) if _is_a_pc(node) else "",
         clock=f"{_attribute(node, 'clock', 'offset')} {_attribute(node, 'clock', 'start')}".strip(),
         drives={_attribute(disk, "target", "dev"): _describe_disk(disk) for disk in node.iterfind("devices/disk")},
         devices=tuple(sorted(filter(None, map(_describe_device, node.iterfind("devices/*"))))) + _arguments(node),
@@ -206,11 +209,12 @@ def discs_in(node: Element) -> dict[str, Path]:
     """The file in each drive. One in an open tray is out of the guest's reach, and so not in."""
     ours = {theirs: target for target, theirs in boards.SATA_PLACES.items()}
     hidden = (re.fullmatch(r"id=(\w+),if=.*?,file=(.*)", value, re.DOTALL) for value in _values(node))
-    return {match[1]: Path(match[2].replace(",,", ",")) for match in hidden if match} | {
-        ours.get(name := _attribute(disk, "target", "dev"), name): Path(file)
-        for disk in node.iterfind("devices/disk")
-        if (file := _attribute(disk, "source", "file")) and _attribute(disk, "target", "tray") != "open"
-    }
+    found = {match[1]: Path(match[2].replace(",,", ",")) for match in hidden if match}
+    for disk in node.iterfind("devices/disk"):
+        name, file = _attribute(disk, "target", "dev"), _attribute(disk, "source", "file")
+        if file and _attribute(disk, "target", "tray") != "open":
+            found[ours.get(name, name)] = Path(file)
+    return found
 
 
 def _describe_disk(disk: Element) -> str:

@@ -94,7 +94,7 @@ class Domain:
         """Write the definition, and have libvirt list the snapshots of this build and of no other."""
         with asking(f"define {self.name}"):
             if self._find() is not None:
-                self.handle()
+                self.handle()  # refuses a domain without our mark
             handle = self.hypervisor.connection().defineXML(text_of(definition.domain(self.folder, build, discs)))
             recorded = [] if build.blueprint.by_monitor else overlays.records(self.folder.build(build.number))
             records = {record.name: record for record in recorded}
@@ -109,10 +109,11 @@ class Domain:
             self.hypervisor.connection().createXML(text_of(definition.domain(self.folder, build, discs, stamp)))
 
     def revert(self, build: Build, snapshot: Snapshot, stamp: str) -> None:
-        """From off. The caller has seen that the disks hold the snapshot: asking for one they lack kills QEMU."""
+        """The machine must be off, and its disks must hold the snapshot: asking for one that they lack kills QEMU."""
         self.define(build, snapshot.discs)
         if build.blueprint.by_monitor:
-            return self._load_state(build, snapshot, stamp)
+            self._load_state(build, snapshot, stamp)
+            return
         try:
             with asking(f"revert to {snapshot.name}"):
                 self.handle().revertToSnapshot(
@@ -124,7 +125,6 @@ class Domain:
             raise Unloadable(str(error)) from None
         with asking(f"list {snapshot.name}"):
             self._register(build, snapshot)  # a revert by anyone else must not bear our stamp
-        return None
 
     def _load_state(self, build: Build, snapshot: Snapshot, stamp: str) -> None:
         with asking(f"start {self.name}"):
@@ -137,7 +137,7 @@ class Domain:
 
     def monitor(self, command: str, *, is_json: bool = False) -> str:
         """What QEMU says to a command. In the human dialect an error is ordinary text."""
-        dialect = libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_HMP * (not is_json)
+        dialect = 0 if is_json else libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_HMP
         with asking(f"reach the monitor of {self.name}"):
             return str(libvirt_qemu.qemuMonitorCommand(self.running(), command, dialect))
 
@@ -155,6 +155,7 @@ class Domain:
             self.hypervisor.connection().createXML(xml, libvirt.VIR_DOMAIN_START_PAUSED).destroy()
 
     def power_off(self) -> None:
+        """This also drops a saved memory, and the witness of a start by hand: rescue or record that first."""
         self.folder.witness.unlink(missing_ok=True)
         with asking(f"power {self.name} off"):
             if self._find() is None:
@@ -175,7 +176,10 @@ class Domain:
             if not handle.isActive():
                 handle.create()
             with _unless_already(handle, "running"):
-                handle.pMWakeup() if handle.state()[0] == libvirt.VIR_DOMAIN_PMSUSPENDED else handle.resume()
+                if handle.state()[0] == libvirt.VIR_DOMAIN_PMSUSPENDED:
+                    handle.pMWakeup()
+                else:
+                    handle.resume()
 
     def press_reset(self) -> None:
         with asking(f"reset {self.name}"):
@@ -212,8 +216,9 @@ class Domain:
         path = self.folder.build(build.number)
         overlays.record_of(path, name).unlink(missing_ok=True)
         seen = self.see()
+        is_open = seen is not None and seen.live is not None and seen.build == build.number
         with asking(f"delete the snapshot {name}"):
-            if seen and seen.live and seen.build == build.number and name in _held(path / SYSTEM_DISK):
+            if seen and is_open and name in _held(path / SYSTEM_DISK):
                 if build.blueprint.by_monitor:
                     self.monitor(f"delvm {name}")
                 else:
@@ -221,18 +226,17 @@ class Domain:
                 return
             if seen and name in self.handle().snapshotListNames():
                 self.handle().snapshotLookupByName(name).delete(libvirt.VIR_DOMAIN_SNAPSHOT_DELETE_METADATA_ONLY)
-        if not (seen and seen.live and seen.build == build.number):
+        if not is_open:
             for disk in path.glob("*.qcow2"):
                 if name in _held(disk):
                     qcow.delete_snapshot(disk, name)
 
     def remove(self) -> None:
-        """The domain, and every file that belongs to it."""
+        """Remove the domain, and every file that belongs to it."""
         self.power_off()
         with asking(f"remove {self.name}"):
             if self._find() is not None:
-                flags = libvirt.VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA
-                self.handle().undefineFlags(flags)
+                self.handle().undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA)
         private = self.folder.home.path / "libvirt"
         traces = (
             f"lanes/{self.folder.witness.stem}.*",

@@ -1,4 +1,7 @@
-"""All that libvirt says of some domains, unread. It imports none of our models, and starts no daemon."""
+"""All that libvirt says of some domains, unparsed, for a receipt to compare.
+
+It imports none of our models, and starts no daemon.
+"""
 
 import socket
 from collections.abc import Iterable

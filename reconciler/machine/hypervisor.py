@@ -70,15 +70,21 @@ class Hypervisor:
     def connection(self) -> libvirt.virConnect:
         with self._lock, asking(f"connect to {self.uri}"):
             if self._connection is None or not self._connection.isAlive():
-                (make_short_path if self.home.libvirt_uri else daemon.ensure_running)(self.home)
+                if self.home.libvirt_uri:
+                    make_short_path(self.home)
+                else:
+                    daemon.ensure_running(self.home)
                 _start_event_loop()
                 self._close()
                 self._connection = self._subscribed(libvirt.open(self.uri))
             return self._connection
 
     def on_change(self, listener: Callable[[str | None], None]) -> None:
-        """Before the first use. It is told the name of a domain that starts, stops or is redefined; or, when the
-        daemon has gone, nothing. It must return at once."""
+        """Call this before the first connection is made.
+
+        The listener gets the name of a domain that starts, stops or is redefined, or None when the daemon has gone.
+        It must return at once.
+        """
         self._listener = listener
 
     def _subscribed(self, connection: libvirt.virConnect) -> libvirt.virConnect:

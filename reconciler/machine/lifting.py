@@ -84,7 +84,7 @@ def lift(path: Path, snapshot: str | None, backing: Backing, keep_as: str | None
 
 
 def check(path: Path, snapshot: str | None) -> None:
-    """That it could be lifted."""
+    """Raises Damaged unless the snapshot could be lifted."""
     with path.open("rb") as file:
         source = _Source(path, file)
         _Copy(source, source.entry(snapshot), snapshot)
@@ -139,7 +139,11 @@ class _Source:
 
 @dataclass
 class _Copy:
-    """Header, reference counts, both lists of tables, the snapshot's entry, the tables, and then the data."""
+    """The new file: header, reference counts, both lists of tables, the snapshot's entry, the tables, and the data.
+
+    In the terms of the qcow2 specification, a list of tables is an L1 table and a table is an L2 table. There is one
+    list for the present state, and one for the snapshot.
+    """
 
     source: _Source
     entry: Entry
@@ -213,8 +217,8 @@ class _Copy:
             tables_at=CLUSTER * lists_at,
             counts_at=CLUSTER,
             count_clusters=_clusters(8 * blocks),
-            snapshots=bool(self.name),
-            snapshots_at=CLUSTER * snapshots_at * bool(self.name),
+            snapshots=1 if self.name else 0,
+            snapshots_at=CLUSTER * snapshots_at if self.name else 0,
         )
         return _padded(HEADER.pack(*header) + extensions + name)
 

@@ -8,7 +8,12 @@ from reconciler.machine.definition import DISK_SLOT, POINTER_SLOT, SERIAL_SLOT, 
 from reconciler.machine.values import DATA_LINK, FLASH, Blueprint
 
 VIDEO = {"vga": "VGA", "cirrus": "cirrus-vga", "vmvga": "vmware-svga"}
-SOUND = {"es1370": "ES1370", "ac97": "AC97", "ich6": "intel-hda"}
+SOUND = {
+    "sb16": (f"sb16,audiodev={boards.AUDIO}",),
+    "es1370": (f"ES1370,addr={SOUND_SLOT:#x},audiodev={boards.AUDIO}",),
+    "ac97": (f"AC97,addr={SOUND_SLOT:#x},audiodev={boards.AUDIO}",),
+    "ich6": (f"intel-hda,addr={SOUND_SLOT:#x}", f"hda-duplex,audiodev={boards.AUDIO}"),
+}
 SYSTEM = "system"
 
 
@@ -34,7 +39,7 @@ def _pc(plan: Blueprint, files: dict[str, Path]) -> Iterator[str]:
     for device in _devices(plan):
         yield from ("-device", device)
     boots_a_medium = any(slot.boot for slot in plan.slots)
-    drives = [(SYSTEM, "disk", 1 + boots_a_medium), (DATA_LINK, "cdrom", 0)]
+    drives = [(SYSTEM, "disk", 2 if boots_a_medium else 1), (DATA_LINK, "cdrom", 0)]
     drives += [(slot.target, slot.kind, int(slot.boot)) for slot in plan.slots if slot.target != FLASH]
     for target, kind, order in drives:
         form = "raw,media=cdrom" if kind == "cdrom" else "qcow2"
@@ -42,7 +47,8 @@ def _pc(plan: Blueprint, files: dict[str, Path]) -> Iterator[str]:
         yield from ("-drive", f"id={target},if=none{medium}")
         first = f",bootindex={order}" if order and kind != "floppy" else ""
         yield from ("-device", f"{_drive(plan, target, kind)},drive={target}{first}")
-        yield from ("-global", "isa-fdc.bootindexA=1") if order and kind == "floppy" else ()
+        if order and kind == "floppy":
+            yield from ("-global", "isa-fdc.bootindexA=1")
 
 
 def _devices(plan: Blueprint) -> Iterator[str]:
@@ -51,10 +57,7 @@ def _devices(plan: Blueprint) -> Iterator[str]:
         yield f"ahci,id=sata,addr={DISK_SLOT:#x}"
     if plan.lanes:
         yield f"virtio-serial-pci,addr={SERIAL_SLOT:#x}"
-    if plan.sound in SOUND:
-        yield f"{SOUND[plan.sound]},addr={SOUND_SLOT:#x}" + f",audiodev={boards.AUDIO}" * (plan.sound != "ich6")
-    if plan.sound in ("sb16", "ich6"):
-        yield f"{'sb16' if plan.sound == 'sb16' else 'hda-duplex'},audiodev={boards.AUDIO}"
+    yield from SOUND.get(plan.sound, ())
     if plan.pointer == "usb-tablet" or plan.usb_keyboard:
         yield "usb-ehci,addr=0x1d" if plan.board == "q35" else "piix3-usb-uhci,addr=1.2"
     if plan.pointer != "ps2":

@@ -15,7 +15,7 @@ def create_overlay(path: Path, backing: str, backing_format: str, size: int | No
 
 
 def snapshots(path: Path) -> dict[str, int] | None:
-    """The disk's own list, with the memory that each holds; libvirt's can differ. Nothing, for a broken disk."""
+    """The bytes of memory in each snapshot, by the disk's own list; libvirt's can differ. None, for a broken disk."""
     try:
         info = path.stat()
     except FileNotFoundError:
@@ -23,18 +23,22 @@ def snapshots(path: Path) -> dict[str, int] | None:
     # A disk that is at rest is not asked again, which is most of what watching an idle machine would cost.
     is_settled = time.time_ns() - info.st_ctime_ns > fixity.SETTLED_NS
     try:
-        return (_listed if is_settled else _listed.__wrapped__)(path, (info.st_ino, info.st_size, info.st_ctime_ns))
+        return _listed_once(path, (info.st_ino, info.st_size, info.st_ctime_ns)) if is_settled else _listed(path)
     except _Broken:
         return None
 
 
 class _Broken(Exception):
-    pass
+    """Raised and not returned, so that a failure which may pass is not cached."""
 
 
 @lru_cache(maxsize=1024)
-def _listed(path: Path, stamp: object) -> dict[str, int]:
-    programs.find("qemu-img")
+def _listed_once(path: Path, stamp: object) -> dict[str, int]:
+    return _listed(path)
+
+
+def _listed(path: Path) -> dict[str, int]:
+    programs.find("qemu-img")  # its absence must not be taken for a broken disk
     try:
         info = json.loads(programs.run("qemu-img", "info", "--force-share", "--output=json", "-f", "qcow2", path))
     except HostError:

@@ -58,6 +58,7 @@ class Blueprint(Value):
     pointer: PointerDevice
     nic: Nic | None = None
     lanes: int = 0
+    """How many serial channels lead to the agent."""
     start_date: datetime | None = None
     slots: tuple[Slot, ...] = ()
     control_nic: Nic | None = None
@@ -66,7 +67,7 @@ class Blueprint(Value):
     polls: bool = False
     board: Board = "pc"
     uefi: str | None = None
-    """Which build of OVMF."""
+    """The suffix that names its build of OVMF, which may be empty. None, for a BIOS."""
     tpm: bool = False
     hyperv: bool = False
     local_time: bool = False
@@ -182,7 +183,7 @@ class Seen:
     ours: bool
     power: Power
     defined: Definition | None
-    """Nothing, for one that was undefined while it ran."""
+    """None, for one that was undefined while it ran."""
     live: Definition | None
     build: int | None
     """The build whose disk it uses."""

@@ -51,7 +51,7 @@ def blank_like(frame: Frame) -> Frame:
 
 
 def differs(one: Frame, other: Frame) -> bool:
-    """By more than a cursor's blink."""
+    """Whether they differ by more than a cursor's blink."""
     box = changed_region(one, other)
     return box is not None and (box[2] - box[0] > CURSOR[0] or box[3] - box[1] > CURSOR[1])
 

@@ -42,7 +42,7 @@ class Reading:
         return any(_spans([word for line in lines for word in line], phrase) for lines in self.passes)
 
     def locate(self, phrase: str, *, alone: bool = False) -> tuple[int, int] | None:
-        """The middle of a phrase. One that stands alone, as on a button, beats one in a sentence."""
+        """The middle of a phrase, the lowest of several. One alone, as on a button, beats one in a sentence."""
         found = [
             (end - start < len(words), words[start], words[end - 1])
             for lines in self.passes
@@ -50,8 +50,10 @@ class Reading:
             for words in _labels(line)
             for start, end in _spans(words, phrase)
         ]
-        in_sentence, first, last = min(found, key=lambda each: (each[0], -each[1].top), default=(True, None, None))
-        if first is None or last is None or (alone and in_sentence):
+        if not found:
+            return None
+        in_sentence, first, last = min(found, key=lambda each: (each[0], -each[1].top))
+        if alone and in_sentence:
             return None
         return (first.left + last.right) // 2, (first.top + last.bottom) // 2
 
@@ -67,7 +69,9 @@ def contains(text: str, phrase: str) -> bool:
 
 def _spans(words: list[Word], phrase: str) -> list[tuple[int, int]]:
     """Each run of words that holds the phrase. It must start and end where a word or its punctuation does."""
-    letters, owners, edges = "", list[int](), {0}
+    letters = ""
+    owners: list[int] = []  # the index of the word that each letter is in
+    edges = {0}  # the places in `letters` where a phrase may start or end
     for index, word in enumerate(words):
         for char in unicodedata.normalize("NFKD", word.text).casefold() + " ":
             if char.isalnum():
@@ -76,7 +80,7 @@ def _spans(words: list[Word], phrase: str) -> list[tuple[int, int]]:
             elif not unicodedata.combining(char):
                 edges.add(len(letters))
     wanted = squeeze(phrase)
-    if len(wanted) >= 4:
+    if len(wanted) >= 4:  # in a shorter phrase, lookalikes would match by chance
         letters, wanted = letters.translate(LOOKALIKES), wanted.translate(LOOKALIKES)
     # Spaces get lost too. A long phrase cannot be part of another word by chance, so it needs no edges.
     free = len(wanted) >= 12
@@ -95,7 +99,8 @@ def _labels(line: Line) -> Iterator[list[Word]]:
         if label and (edge or word.left - label[-1].right > 1.5 * max(word.bottom - word.top, 8)):
             yield label
             label = []
-        label += [word] if squeeze(word.text) else []
+        if squeeze(word.text):
+            label.append(word)
     yield label
 
 

@@ -54,10 +54,9 @@ def test_a_damaged_overlay_with_visitor_data_in_it_is_rescued(site, world, monke
     assert rescue.called == has_disk
 
 
-def test_a_run_is_held_against_the_screen_before_the_first_launch_however_many_stood_between(site, world, monkeypatch):
+def test_a_run_is_held_against_the_screen_before_the_first_launch_however_many_stood_between(site, world):
     frozen = facts.Run(id="second", key=world.run.key, stands_for="first")
     files.write_text(site.drive.before_launch(frozen), "the bare desktop")
-    monkeypatch.setattr(building, "bench_for", Mock())
     run = building.start_again(site, world.want, world.have, frozen, stands_for=frozen.id)
     assert site.drive.before_launch(run).read_text() == "the bare desktop"
 
@@ -65,7 +64,6 @@ def test_a_run_is_held_against_the_screen_before_the_first_launch_however_many_s
 def test_a_cold_boot_kills_nothing_by_a_process_id_from_before_it(site, world, monkeypatch):
     adopted = world.run.model_copy(update={"adopted": 412})
     world.record(facts.Frozen(ready=world.ready.model_copy(update={"run": adopted})))
-    monkeypatch.setattr(building, "bench_for", Mock())
     monkeypatch.setattr(power, "boot_from_disks", lambda *_: world.have)
     agent, [overlay] = site.agent(world.want.blueprint), world.have.overlays
     agent.status_of_process.return_value.processes = [Mock(pid=412)]

@@ -5,7 +5,8 @@ import pytest
 from reconciler.deadline import Deadline
 from reconciler.drive import cd, names, originals
 from reconciler.fixity import Digests
-from reconciler.guest import transfer, wire
+from reconciler.guest import transfer
+from reconciler.guest.channel import MAX_REPLY
 from reconciler.guest.wire import GuestError, Silent
 from reconciler.steps import inside
 from reconciler.steps.bench import Bench
@@ -74,7 +75,7 @@ def test_torn_lines_and_old_replies_are_skipped():
 
 
 def test_a_reply_that_is_too_long_or_of_the_wrong_shape_is_refused():
-    with answering("x" * wire.MAX_REPLY) as agent, pytest.raises(GuestError, match="limit of 8 MiB"):
+    with answering("x" * MAX_REPLY) as agent, pytest.raises(GuestError, match="limit of 8 MiB"):
         agent.log(1)
     with answering({"processes": 7}) as agent, pytest.raises(GuestError, match="makes no sense"):
         agent.status("run")

@@ -86,7 +86,10 @@ def start_again(
 def start_run(
     site: Site, want: Desired, have: Observed, *, stands_for: str | None = None, in_place: bool = False, adopt: str = ""
 ) -> facts.Run:
-    """Launch the entry point, if there is one, or `adopt` the run that the guest began; and take the perform steps."""
+    """Launch the entry point, if there is one, and take the perform steps.
+
+    `adopt` is the id of a run that the guest has begun by itself, and that the agent will not launch a second time.
+    """
     run = facts.Run(id=adopt or secrets.token_hex(8), key=want.run_key, stands_for=stands_for, in_place=in_place)
     bench, command = bench_for(site, want, have, run), want.command
     if want.gateway and not adopt:
@@ -126,6 +129,7 @@ def _crash(site: Site, want: Desired, run: facts.Run) -> str | None:
 
 
 def _picture_before(site: Site, bench: Bench, run: facts.Run, have: Observed) -> None:
+    """Save the screen for the gate to compare with. Of earlier pictures, only the ready snapshot's is still needed."""
     target, ready = site.drive.before_launch(run), have.ledger.ready
     for earlier in target.parent.glob("*.png"):
         if not ready or earlier != site.drive.before_launch(ready.run):

@@ -19,7 +19,7 @@ ON_SHOW = 600
 
 
 def keep_data(action: actions.KeepData, site: Site, want: Desired, have: Observed) -> None:
-    put_back(site, want, have, is_needed=False)
+    hand_over(site, want, have)
     save(site, observe_machine(site), action.reason)
 
 
@@ -36,7 +36,7 @@ def save(site: Site, have: Observed, reason: str, *, after_a_crash: bool = False
 
 
 def collect(site: Site, have: Observed, reason: str) -> None:
-    """For a machine whose state is about to be lost. If its data cannot be had, it is rescued whole."""
+    """Save the data of a machine whose state is about to be lost. If that cannot be done, it is rescued whole."""
     if not have.position.kept:
         return
     if have.current_build not in have.with_disk and not have.is_on:
@@ -91,19 +91,25 @@ def _fetch_by_any_means(site: Site, have: Observed, reason: str) -> bool:
 
 
 def is_out_of_date(site: Site, want: Desired, have: Observed) -> bool:
+    """Whether putting the data back would delete or write anything."""
     data = site.drive.kept.data(site.drive.kept.newest())
     return any(any(visitors.differences(_agent(site, have), data, path)) for path in have.lacks(want.keep))
 
 
-def put_back(site: Site, want: Desired, have: Observed, *, is_needed: bool = True) -> None:
-    """From then on, it is the machine that has the newest."""
-    if is_needed and (lacking := have.lacks(want.keep)):
+def put_back(site: Site, want: Desired, have: Observed) -> None:
+    """Write the drive's newest copy into the machine, wherever that lacks it."""
+    if lacking := have.lacks(want.keep):
         events.emit("progress", site.name, "putting the visitor data back")
         agent, data = _agent(site, have), site.drive.kept.data(site.drive.kept.newest())
         for path in lacking:
             visitors.put_back(agent, data, path)
         if "sync" in want.spec.golden.capabilities:
             agent.tell("sync")  # or a power cut could leave the disk with older data than the drive
+    hand_over(site, want, have)
+
+
+def hand_over(site: Site, want: Desired, have: Observed) -> None:
+    """Record that from now on the machine has the newest data, which must be saved before its state is lost."""
     if (paths := tuple(dict.fromkeys([*have.position.kept, *want.keep]))) != have.position.kept:
         site.record(f"keep {', '.join(paths)}", "", facts.Keeping(paths=paths))
 

@@ -38,9 +38,11 @@ def unpack(action: actions.Unpack, site: Site, want: Desired, have: Observed) ->
 
 def _open(job: Unpacking, scratch: Path) -> tuple[Path, dict[str, Any]]:
     """What was made, and its inventory."""
-    made, record = job.path, dict[str, Any](format=1, warnings=[])
+    made = job.path
+    record: dict[str, Any] = {"format": 1, "warnings": []}
     if job.member or not job.is_medium:
-        inventory = intake.unpack(job.path, made := scratch / "members", job.encoding)
+        made = scratch / "members"
+        inventory = intake.unpack(job.path, made, job.encoding)
         record = inventory.model_dump(mode="json")
         names = [each.path for each in inventory.members if each.kind == "file"]
         if job.member and job.member not in names:
@@ -49,6 +51,7 @@ def _open(job: Unpacking, scratch: Path) -> tuple[Path, dict[str, Any]]:
     if job.is_medium and made.suffix.lower() == ".cue":
         sheet, made = made, scratch / f"{made.stem}.iso"
         record["warnings"] += cue.data_track(sheet, made)
+    assert made != job.path, "what was made is moved onto the drive, which an original never is"
     return made, record
 
 

@@ -26,7 +26,8 @@ def warm_clone(action: actions.WarmClone, site: Site, want: Desired, have: Obser
     booted = Booted.of(site.home, want.blueprint)
     state = booted.state(site.home)
     if not state or (state.build.accelerator, state.build.chipset) != platform_for(site, want.blueprint):
-        return files.remove(booted.path)
+        files.remove(booted.path)
+        return
     leave(site, want, have, action.reason, is_healing=False)
     site.domain.power_off()
     build, key = state.build.model_copy(update={"number": have.next_build}), want.chain[0]
@@ -39,9 +40,11 @@ def warm_clone(action: actions.WarmClone, site: Site, want: Desired, have: Obser
         start(site, build, {}, snapshot, action.reason)
     except Unloadable as error:
         site.record("give up the booted state", str(error), facts.Unloadable(snapshot=snapshot.name))
-        return files.remove(booted.path)
+        files.remove(booted.path)
+        return
     site.record("warm-clone done", "", facts.Reached(key=key))
-    return connecting.announce_return(site, want) if have.ledger.settled else None
+    if have.ledger.settled:
+        connecting.announce_return(site, want)
 
 
 def define(action: actions.Define, site: Site, want: Desired, have: Observed) -> None:
@@ -94,7 +97,8 @@ def boot_from_disks(site: Site, want: Desired, have: Observed, build: Build, rea
     discs = _first_discs(want, have, build)
     site.domain.define(build, discs)
     start(site, build, discs, None, reason)
-    building.mount_cd(site, want, booted := observe_machine(site))
+    booted = observe_machine(site)
+    building.mount_cd(site, want, booted)
     return booted
 
 
@@ -105,13 +109,19 @@ def leave(site: Site, want: Desired, have: Observed, reason: str, *, is_healing:
 
 
 def with_the_data(site: Site, want: Desired, run: facts.Run) -> facts.Run:
-    """A resumed work has older visitor data in its memory, and would write that over the newer."""
+    """Give a resumed machine the newest visitor data, and return the run that is then on show.
+
+    A work that has older data in its memory would write that over the newer, so it is launched again.
+    """
     if not want.keep:
         return run
     have = observe_machine(site)
     if want.command and keeping.is_out_of_date(site, want, have):
         return building.start_again(site, want, have, run, stands_for=run.id)
-    keeping.put_back(site, want, have, is_needed=not want.command)
+    if want.command:  # it has just been found to have the data
+        keeping.hand_over(site, want, have)
+    else:
+        keeping.put_back(site, want, have)
     return run
 
 

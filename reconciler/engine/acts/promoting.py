@@ -32,23 +32,21 @@ def promote(action: actions.Promote, site: Site, want: Desired, have: Observed) 
 def export(
     site: Site, want: Desired, have: Observed, asked: Promotion, target: Path | None = None, *, replace: bool = False
 ) -> tuple[Path, bool]:
-    """Of a snapshot that is proven and signed off. Returns where the bundle is, and whether it is new."""
+    """Bundle the ready snapshot, which must be proven and signed off. Returns where it is, and whether it is new."""
     ready, kind = have.ledger.ready, asked.kind
     assert ready
-    dossier, commit = (
-        Dossier(site, want, have, ready, asked.with_ca_key),
-        workings.save(site, want, f"{ready.name} is exported").commit,
-    )
+    dossier = Dossier(site, want, have, ready, asked.with_ca_key)
+    commit = workings.save(site, want, f"{ready.name} is exported").commit
     key = fixity.key(kind, commit, ready.name, dossier.fixities, dossier.needs_ca_key)
     own = site.drive.path / "exhibition" / f"{site.name}-{kind}-{key[:12]}"
     place = target or own
-    there = _key_of(place)
-    if is_new := there != key:
+    key_there = _key_of(place)
+    if is_new := key_there != key:
         if target:
             _check_target(site, want, target, replace=replace)
         with files.atomic(place, over=True) as partial:
             _write(site, want, ready, dossier, dossier.record(kind, key, commit), partial)
-            if there is None and _is_taken(place):  # it may have someone's files in it
+            if key_there is None and _is_taken(place):  # it may have someone's files in it
                 events.emit("warning", site.name, f"{place} was no whole bundle, and is now {files.set_aside(place)}")
         site.record(f"export a {kind} bundle to {place}")
     if not target:
@@ -70,7 +68,7 @@ def _check_target(site: Site, want: Desired, target: Path, *, replace: bool) -> 
         raise InvalidInput(f"{target}: lies inside {around}, which is never changed; name a folder outside it")
     is_bundle = (target / places.RECORD).is_file() and not target.is_symlink()
     if _is_taken(target) and not (replace and is_bundle):
-        cure = "name a new folder" + ", or give --force to replace it" * is_bundle
+        cure = "name a new folder" + (", or give --force to replace it" if is_bundle else "")
         raise InvalidInput(f"{target}: already exists, and is not this bundle; {cure}")
 
 

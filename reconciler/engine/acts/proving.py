@@ -84,10 +84,14 @@ def judge(site: Site, want: Desired, have: Observed, run: facts.Run, *, routine:
 
 
 def _against_the_autopsy(site: Site, want: Desired, tally: Tally) -> facts.Prediction | None:
-    """It is no reason against the work: a call may be made only now and then, or be put together as it runs."""
+    """Where the calls differ from those that the autopsy foresaw.
+
+    That is no reason against the work: a call may be made only now and then, or its address be put together as it runs.
+    """
     acquisition = want.spec.acquisition
     is_current = want.gateway and acquisition and acquisition.written.artwork.source and not acquisition.examination
-    if not (verdict := is_current and analysis.verdict_on(site.drive)):
+    verdict = analysis.verdict_on(site.drive) if is_current else None
+    if verdict is None:
         return None
     calls = (each for each in tally.contacts if each.by != "data-link")
     found = using.compare(verdict, (f"{each.host}:{each.port}" if each.port else each.host for each in calls))

@@ -49,7 +49,8 @@ def take_bundle(action: actions.TakeBundle, site: Site, want: Desired, have: Obs
 def import_machine(action: actions.Import, site: Site, want: Desired, have: Observed) -> None:
     bundle = want.bundle
     assert bundle
-    record, (build, obstacle) = bundle.record, _as_this_host_can(site, bundle.record.build, have.next_build)
+    record = bundle.record
+    build, obstacle = _as_this_host_can(site, record.build, have.next_build)
     _stock(site, bundle)
     power.leave(site, want, have, action.reason, is_healing=False)
     site.domain.power_off()
@@ -62,12 +63,12 @@ def import_machine(action: actions.Import, site: Site, want: Desired, have: Obse
     )
     if (before := bundle.copy / EVIDENCE / "before-launch.png").exists():
         files.link_or_copy(before, site.drive.before_launch(run))
-    try:
-        if snapshot:
+    if snapshot:
+        try:
             run = _resume(site, want, build, snapshot, run, action.reason)
-    except Unloadable as error:
-        obstacle = str(error)
-        overlays.roll_back(site.folder, build.number, snapshot.name if snapshot else "")
+        except Unloadable as error:
+            obstacle = str(error)
+            overlays.roll_back(site.folder, build.number, snapshot.name)
     if obstacle and record.kind != "flat":
         events.emit("warning", site.name, f"the bundle's snapshot cannot be resumed here: {obstacle}; booting it cold")
         site.record("give up the bundle's snapshot", obstacle)
@@ -78,7 +79,7 @@ def import_machine(action: actions.Import, site: Site, want: Desired, have: Obse
 
 
 def _as_this_host_can(site: Site, theirs: Build, number: int) -> tuple[Build, str | None]:
-    """The build, and why its memory is of no use here."""
+    """The build as this host can run it and, if that differs from the exporter's, why its memory cannot be resumed."""
     build = theirs.model_copy(update={"number": number})
     if build.accelerator == "kvm" and acceleration.choose(site.home) != "kvm":
         obstacle = "it was made with KVM, which this host lacks"
@@ -93,7 +94,9 @@ def _as_this_host_can(site: Site, theirs: Build, number: int) -> tuple[Build, st
 def _set_down(site: Site, bundle: Consignment, build: Build, *, with_memory: bool) -> Snapshot | None:
     record = bundle.record
     names = {name for name in record.disc_names if name.endswith(".qcow2")} | {SYSTEM_DISK}
-    disks = {name: _whole(site, bundle, name) for name in names - ({SYSTEM_DISK} if record.kind == "flat" else set())}
+    if record.kind == "flat":  # its system disk is the golden, and gets a new overlay
+        names.remove(SYSTEM_DISK)
+    disks = {name: _whole(site, bundle, name) for name in names}
     snapshot = Snapshot(
         name=Snapshot.name_for("bundle", bundle.id), role="rescue", key=bundle.id, discs=record.snapshot.discs
     )
@@ -103,7 +106,11 @@ def _set_down(site: Site, bundle: Consignment, build: Build, *, with_memory: boo
 
 
 def _resume(site: Site, want: Desired, build: Build, snapshot: Snapshot, run: facts.Run, reason: str) -> facts.Run:
-    """The exporter's calls stand only where the bundle itself answered them, and something else shows the work too."""
+    """Resume the bundle's snapshot, and return the run that is then on show.
+
+    The calls that the work made on the exporter's host count for the gate here only if the bundle itself answered them
+    and the gate asks for another sign of the work too. Otherwise the work must call again.
+    """
     assert want.bundle and want.gate
     record, asked = want.bundle.record, want.gate.network
     has_other_sign = want.gate.model_copy(update={"network": Network()}).has_positive_sign
@@ -118,7 +125,7 @@ def _resume(site: Site, want: Desired, build: Build, snapshot: Snapshot, run: fa
 
 
 def _boot_cold(site: Site, want: Desired, build: Build, run: facts.Run, reason: str) -> facts.Run:
-    """A work that has started by itself is adopted."""
+    """Boot the bundle's disks. If the work starts by itself that run is taken over, and otherwise it is launched."""
     have = power.boot_from_disks(site, want, observe_machine(site), build, reason)
     status = site.status_of(run, build.blueprint) if want.command and not run.adopted else None
     if status and not have.lacks(want.keep):
@@ -128,7 +135,7 @@ def _boot_cold(site: Site, want: Desired, build: Build, run: facts.Run, reason: 
 
 
 def _stock(site: Site, bundle: Consignment) -> None:
-    """The golden and the CDs, which are never written to, and so are shared with the drive's copy."""
+    """Put the golden and the CDs in place. They are never written to, and so are shared with the drive's copy."""
     record, store = bundle.record, Store.of_goldens(site.home)
     if record.kind != "thin" and not store.holds(record.build.blueprint.golden):
         files.link_or_copy(_whole(site, bundle, record.golden_name), store.path(record.build.blueprint.golden))
@@ -147,7 +154,8 @@ def _whole(site: Site, bundle: Consignment, name: str) -> Path:
 
 
 def _put_in_place(source: Path, target: Path) -> None:
-    """The drive's own is set aside, since an earlier machine may need it."""
+    """Give the gateway a file of the bundle's. The drive's own is set aside, since an earlier machine may need it."""
+    # The gateway appends to its list of names, so a file that begins with the bundle's is still the bundle's.
     if target.exists() and target.read_bytes().startswith(source.read_bytes()):
         return
     if target.exists():

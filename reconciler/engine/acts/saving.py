@@ -39,7 +39,10 @@ def freeze(action: actions.Freeze, site: Site, want: Desired, have: Observed) ->
 def take_ready(
     site: Site, want: Desired, have: Observed, run: facts.Run, reason: str, rescue: int | None = None
 ) -> None:
-    """`rescue` holds the hand work in the machine. A run that was once finished by hand stays so."""
+    """Make the running machine the ready snapshot.
+
+    `rescue` is the number of the rescue that holds its hand work, if any. A run that was finished by hand stays so.
+    """
     assert have.machine
     name, key, earlier = Snapshot.name_for(want.spec.manifest.snapshot, run.key), want.chain[-1], have.ledger.ready
     if "sync" in want.spec.golden.capabilities and (agent := site.agent(want.blueprint)):
@@ -59,8 +62,10 @@ def take_ready(
         stands_for=(earlier.stands_for or earlier.name) if earlier and is_cure else None,
     )
     what = f"snapshot {name}" + (", finished by hand" if ready.by_hand else "")
-    signed = [facts.Approved(snapshot=name, expectations=want.expectations, by=by) for by in [run.signed_off_by] if by]
-    site.record(what, reason, facts.Reached(key=key, run=run), facts.Frozen(ready=ready), *signed)
+    recorded: list[facts.Fact] = [facts.Reached(key=key, run=run), facts.Frozen(ready=ready)]
+    if run.signed_off_by:
+        recorded.append(facts.Approved(snapshot=name, expectations=want.expectations, by=run.signed_off_by))
+    site.record(what, reason, *recorded)
     exhibits.drop_all_but(site, name)
 
 
@@ -127,7 +132,7 @@ def prune(action: actions.Prune, site: Site, want: Desired, have: Observed) -> N
 
 
 def discard(site: Site, have: Observed, builds: tuple[int, ...], snapshots: tuple[str, ...], wanted: set[str]) -> None:
-    """Also the discs that nothing is left to need, but for those with the `wanted` labels."""
+    """Delete these, and then each disc that nothing needs any more, unless its label is `wanted`."""
     for name in snapshots:
         site.domain.delete_snapshot(have.build, name)
     for number in builds:
