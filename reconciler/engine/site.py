@@ -70,7 +70,12 @@ class Site:
         self.end_trial()
         machine = (self.folder.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "*/snapshots/"))
         drive = (self.drive.path.glob(f"{depth}{files.PARTIAL}*") for depth in ("", "*/", "evidence/*/", "work/*/"))
-        for path in [*chain(*machine, *drive)]:
+        leftovers = [*chain(*machine, *drive)]
+        # The gateway takes no lock, so an upload or a fetch that looks half done may be one that it is at now.
+        gateways = {self.drive.path / "work" / name for name in ("uploads", "archives")}
+        if any(path.parent in gateways for path in leftovers) and self.gateway.key() is not None:
+            leftovers = [path for path in leftovers if path.parent not in gateways]
+        for path in leftovers:
             files.remove(path)
 
     def agent(self, blueprint: Blueprint) -> Agent | None:

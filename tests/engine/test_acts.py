@@ -13,6 +13,7 @@ from reconciler.engine.site import Site
 from reconciler.errors import HostError
 from reconciler.machine import overlays
 from reconciler.machine.domain import Domain
+from reconciler.network.control import Gateway
 
 
 @pytest.fixture
@@ -75,3 +76,13 @@ def test_a_build_that_has_lost_its_record_keeps_what_was_written_to_its_media(si
     for path in (site.folder.build(1) / "abc.1234.qcow2", site.folder.discs / "abc.img", site.folder.discs / "def.img"):
         files.write_text(path, "")
     assert [path.name for path in overlays.unused_files(site.folder, set(), {})] == ["def.img"]
+
+
+@pytest.mark.parametrize("gateway", ["running", None])
+def test_a_sweep_leaves_an_upload_that_may_be_under_way(site, monkeypatch, gateway):
+    monkeypatch.setattr(Gateway, "key", lambda _: gateway)
+    upload, picture = (site.drive.path / "work" / folder / f"{files.PARTIAL}1" for folder in ("uploads", "before"))
+    for path in (upload, picture):
+        files.write_text(path, "")
+    site.sweep()
+    assert (upload.exists(), picture.exists()) == (gateway is not None, False)
