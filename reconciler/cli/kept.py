@@ -16,14 +16,17 @@ Number = Annotated[int, typer.Argument(help="As `kept list` gives it.")]
 
 
 def _show(as_json: bool, name: str, copies: list["Listed"]) -> None:
-    rows = ((c.number, f"{c.time.astimezone():%Y-%m-%d %H:%M:%S}", c.files, c.bytes, c.folder) for c in copies)
-    lines = table(("NUMBER", "WHEN", "FILES", "BYTES", "WHERE"), rows, "no copies")
+    rows = (
+        (c.number, f"{c.time.astimezone():%Y-%m-%d %H:%M:%S}", c.files, c.bytes, "yes" * c.set_aside, c.folder)
+        for c in copies
+    )
+    lines = table(("NUMBER", "WHEN", "FILES", "BYTES", "SET ASIDE", "WHERE"), rows, "no copies")
     result(as_json, {"name": name, "copies": copies}, lines)
 
 
 @kept.command("list")
 def list_copies(context: typer.Context, name: Name, as_json: Json = False) -> None:
-    """List the copies. The newest is the one that is put back."""
+    """List the copies. The newest that is not set aside is put back."""
     from reconciler.workbench import kept
 
     _show(as_json, name, kept.copies(session_of(context), name))

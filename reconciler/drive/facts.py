@@ -12,13 +12,21 @@ Cure = Literal["relaunch", "revert", "cold-boot", "rebuild"]
 """Cheapest first."""
 
 
+class Adopted(Value):
+    """A process that a person started. Its id alone would not do, since a system gives that out again."""
+
+    pid: int
+    name: str
+    boot: str
+
+
 class Run(Value):
     """One launch of the work."""
 
     id: str
     key: str
-    adopted: int | None = None
-    """The process id, where a person started the work and `freeze` took it over."""
+    adopted: Adopted | None = None
+    """Where a person started the work and `freeze` took it over."""
     stands_for: str | None = None
     """The id of the ready snapshot's run, which this one was launched in place of."""
     in_place: bool = False

@@ -56,6 +56,8 @@ class Copy(Value):
     paths: tuple[str, ...]
     files: int
     bytes: int
+    set_aside: bool = False
+    """Whether it may be spoilt, and so is put back only if someone restores it."""
 
 
 @dataclass(frozen=True)
@@ -103,10 +105,11 @@ class Kept:
 
     def copies(self) -> list[Copy]:
         """Oldest first."""
-        return [Copy.stored_in(self.folder(number) / "copy.json") for number in self._numbers()]
+        return list(map(self._copy, self._numbers()))
 
     def newest(self) -> Copy | None:
-        return Copy.stored_in(self.folder(numbers[-1]) / "copy.json") if (numbers := self._numbers()) else None
+        """The one that is put back."""
+        return next((copy for copy in map(self._copy, reversed(self._numbers())) if not copy.set_aside), None)
 
     def folder(self, number: int) -> Path:
         return self.path / f"{number:04}"
@@ -134,11 +137,11 @@ class Kept:
                 new.share(data, path)
 
     @contextmanager
-    def adding(self, paths: Iterable[str], reason: str) -> Iterator[tuple[Data, Data]]:
+    def adding(self, paths: Iterable[str], reason: str, *, set_aside: bool = False) -> Iterator[tuple[Data, Data]]:
         """Yield the newest data and an empty successor, which becomes a copy if anything is new in it."""
         with files.locked(self.path / ".lock"):
             last = self.newest()
-            number = last.number + 1 if last else 1
+            number = max(self._numbers(), default=0) + 1
             earlier = self.data(last)
             try:
                 with files.atomic(self.folder(number)) as partial:
@@ -147,17 +150,22 @@ class Kept:
                     yield earlier, new
                     if _contents(new) == _contents(earlier) and all(map(earlier.is_whole, earlier.items)):
                         raise _Unchanged
-                    _describe(new, number, tuple(dict.fromkeys([*(last.paths if last else ()), *paths])), reason)
+                    all_paths = tuple(dict.fromkeys([*(last.paths if last else ()), *paths]))
+                    _describe(new, number, all_paths, reason, set_aside)
             except _Unchanged:
                 return
             self._thin_out()
 
     def _thin_out(self) -> None:
         copies = self.copies()
-        daily = {copy.time.date(): copy for copy in copies}
-        staying = [*copies[-NEWEST:], *list(daily.values())[-DAYS:]]
+        good, doubtful = ([copy for copy in copies if copy.set_aside == aside] for aside in (False, True))
+        daily = {copy.time.date(): copy for copy in good}
+        staying = [*good[-NEWEST:], *list(daily.values())[-DAYS:], *doubtful[-NEWEST:]]
         for copy in (each for each in copies if each not in staying):
             files.remove(self.folder(copy.number).rename(self.path / f"{files.PARTIAL}{copy.number}"))
+
+    def _copy(self, number: int) -> Copy:
+        return Copy.stored_in(self.folder(number) / "copy.json")
 
     def _numbers(self) -> list[int]:
         return sorted(int(path.name) for path in self.path.glob("[0-9]*") if path.name.isdecimal())
@@ -184,8 +192,16 @@ def _contents(data: Data) -> dict[str, object]:
     return {path: item.contents for path, item in data.items.items()}
 
 
-def _describe(data: Data, number: int, paths: tuple[str, ...], reason: str) -> None:
+def _describe(data: Data, number: int, paths: tuple[str, ...], reason: str, set_aside: bool) -> None:
     sizes = [item.size for item in data.items.values() if item.kind == "file"]
-    copy = Copy(number=number, time=datetime.now(UTC), reason=reason, paths=paths, files=len(sizes), bytes=sum(sizes))
+    copy = Copy(
+        number=number,
+        time=datetime.now(UTC),
+        reason=reason,
+        paths=paths,
+        files=len(sizes),
+        bytes=sum(sizes),
+        set_aside=set_aside,
+    )
     (data.folder / "items.json").write_text(Inventory(items=data.items).model_dump_json(), encoding="utf-8")
     (data.folder / "copy.json").write_text(copy.model_dump_json(indent=2), encoding="utf-8")

@@ -93,7 +93,7 @@ class Site:
         agent = self.agent(blueprint)
         assert agent
         if run.adopted:
-            return agent.status_of_process(run.adopted, timeout=timeout)
+            return agent.status_of_adopted(run.adopted, timeout=timeout)
         return agent.status(run.id, timeout=timeout)
 
     def record(self, what: str, why: str = "", *facts: Fact) -> None:

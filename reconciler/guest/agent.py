@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from reconciler.deadline import Deadline
+from reconciler.drive.facts import Adopted
 from reconciler.guest import wire
 from reconciler.guest.replies import (
     Audit,
@@ -98,15 +99,24 @@ class Agent:
         """None, if the guest has restarted since the launch."""
         return self.ask(RunStatus | None, "run_status", run=run, wait=wait, timeout=timeout + wait)
 
-    def status_of_process(self, pid: int, *, timeout: float = PATIENCE) -> RunStatus:
-        """The status of a program that someone else started: its process and those below it."""
-        family = {pid}
-        found = []
-        for process in sorted(self.processes(timeout), key=lambda process: process.pid):
-            if family & {process.pid, process.parent}:
-                family.add(process.pid)
-                found.append(process)
-        return RunStatus(processes=tuple(found))
+    def adopt(self, name: str) -> Adopted | None:
+        """A process of this name that someone else has started, and that is not the child of another."""
+        pong: Pong = self.ask(Pong, "ping")
+        called = {process.pid: process for process in self.processes() if process.is_called(name)}
+        first = next((called[pid] for pid in sorted(called) if called[pid].parent not in called), None)
+        return Adopted(pid=first.pid, name=first.name, boot=pong.boot) if first else None
+
+    def status_of_adopted(self, adopted: Adopted, *, timeout: float = PATIENCE) -> RunStatus | None:
+        """With its process and those below it. None, if the guest has restarted since."""
+        pong: Pong = self.ask(Pong, "ping", timeout=timeout)
+        if pong.boot != adopted.boot:
+            return None
+        others = {process.pid: process for process in self.processes(timeout)}
+        own = others.pop(adopted.pid, None)
+        family = [own] if own and own.name == adopted.name else []
+        for parent in family:  # which grows meanwhile
+            family += [others.pop(child.pid) for child in list(others.values()) if child.parent == parent.pid]
+        return RunStatus(processes=tuple(family))
 
     def execute(
         self,

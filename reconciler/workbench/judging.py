@@ -103,9 +103,8 @@ def _run_to_freeze(site: Site, want: Desired, have: Observed) -> facts.Run:
         return run.model_copy(update={"key": want.run_key, "in_place": False})
     if not (agent and want.command and want.gate):
         return facts.Run(id=secrets.token_hex(8), key=want.run_key)
-    name = want.gate.process or want.command.program
-    if started := [process.pid for process in agent.processes() if process.is_called(name)]:
-        return facts.Run(id=secrets.token_hex(8), key=want.run_key, adopted=min(started))
+    if adopted := agent.adopt(want.gate.process or want.command.program):
+        return facts.Run(id=secrets.token_hex(8), key=want.run_key, adopted=adopted)
     site.record("launch", "freeze found the work not running", facts.Touched())
     return building.start_run(site, want, have)
 

@@ -6,11 +6,11 @@ import pytest
 
 from reconciler import files
 from reconciler.drive import facts
-from reconciler.drive.kept import Item
-from reconciler.engine import actions
-from reconciler.engine.acts import building, keeping, power, saving, switching
+from reconciler.drive.kept import NEWEST, Item
+from reconciler.engine.acts import building, keeping, saving, switching
 from reconciler.engine.site import Site
 from reconciler.errors import HostError
+from reconciler.guest import visitors
 from reconciler.machine import overlays
 from reconciler.machine.domain import Domain
 from reconciler.network.control import Gateway
@@ -32,19 +32,24 @@ def test_hand_work_is_still_known_of_when_its_saved_memory_will_not_load(site, w
     assert site.drive.journal.ledger().position.touched
 
 
-def keep_folder(site, path):
-    with site.drive.kept.adding(["/a"], "") as (earlier, new):
+def save_a_folder(site, world, monkeypatch, path):
+    def fetch(agent, earlier, new, after_a_crash):
         new.share(earlier, path, Item(kind="folder", modified=0, mode=0o755))
+        return Mock(missed=[], doubted=[])
+
+    monkeypatch.setattr(visitors, "Fetch", fetch)
+    keeping.save(site, world.have, "")
 
 
 @pytest.mark.parametrize(("is_new_version", "put_back"), [(True, "/a/earlier"), (False, "/a/later")])
 def test_only_a_new_version_that_fails_has_its_data_set_aside(site, world, monkeypatch, is_new_version, put_back):
     failed = facts.Failed(run_key="new" if is_new_version else world.run.key, problem="", evidence=1, suggestions=())
-    world.record(facts.Keeping(paths=("/a",)), facts.Unsettled(), failed)
-    keep_folder(site, "/a/earlier")
-    monkeypatch.setattr(keeping, "collect", lambda *_: keep_folder(site, "/a/later"))
-    keeping.collect_unless_spoilt(site, world.have, "")
-    assert list(site.drive.kept.data(site.drive.kept.newest()).items) == [put_back]
+    save_a_folder(site, world.record(facts.Keeping(paths=("/a",))), monkeypatch, "/a/earlier")
+    for _ in range(NEWEST + 1):
+        save_a_folder(site, world.record(facts.Unsettled(), failed), monkeypatch, "/a/later")
+    kept = site.drive.kept
+    assert list(kept.data(kept.newest()).items) == [put_back]
+    assert list(kept.data(kept.copies()[-1]).items) == ["/a/later"]
 
 
 @pytest.mark.parametrize("has_disk", [True, False])
@@ -60,16 +65,6 @@ def test_a_run_is_held_against_the_screen_before_the_first_launch_however_many_s
     files.write_text(site.drive.before_launch(frozen), "the bare desktop")
     run = building.start_again(site, world.want, world.have, frozen, stands_for=frozen.id)
     assert site.drive.before_launch(run).read_text() == "the bare desktop"
-
-
-def test_a_cold_boot_kills_nothing_by_a_process_id_from_before_it(site, world, monkeypatch):
-    adopted = world.run.model_copy(update={"adopted": 412})
-    world.record(facts.Frozen(ready=world.ready.model_copy(update={"run": adopted})))
-    monkeypatch.setattr(power, "boot_from_disks", lambda *_: world.have)
-    agent, [overlay] = site.agent(world.want.blueprint), world.have.overlays
-    agent.status_of_process.return_value.processes = [Mock(pid=412)]
-    power.cold_boot(actions.ColdBoot(overlay.build, overlay.snapshots[-1], reason=""), site, world.want, world.have)
-    assert [call.args[0] for call in agent.tell.call_args_list] == ["forget_run"]
 
 
 def test_a_build_that_has_lost_its_record_keeps_what_was_written_to_its_media(site):

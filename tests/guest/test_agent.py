@@ -32,6 +32,20 @@ def test_a_descendant_that_leaves_the_session_is_still_the_work(agent):
     agent.tell("forget_run", run="run", kill=True)
 
 
+def test_an_adopted_process_is_not_mistaken_for_another_that_gets_its_id(agent, box):
+    def running(*rows):
+        box.methods["processes"] = lambda: [{"pid": p, "parent": q, "name": n, "argv": [n]} for p, q, n in rows]
+
+    running((7, 1, "init"), (20, 90, "work"), (10, 20, "voice"), (90, 7, "work"))
+    adopted = agent.adopt("work")
+    assert [each.pid for each in agent.status_of_adopted(adopted).processes] == [90, 20, 10]
+    running((90, 7, "screensaver"))
+    assert not agent.status_of_adopted(adopted).alive
+    running((90, 7, "work"))
+    box.boot = "another"
+    assert agent.status_of_adopted(adopted) is None
+
+
 def test_a_push_that_arrives_damaged_replaces_nothing_and_leaves_nothing(agent, box, studio):
     target = studio.write("guest/score", "the only copy")
     write = box.methods["write_file"]

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -101,6 +102,12 @@ def test_visitor_data_outlives_reverts_and_edits(studio, bench):
     studio.run("kept", "restore", "bench", first["number"])
     assert kinds(studio.apply(manifest(techniques=[steps({"run": "true"})]))) == ["revert", "gate"]
     assert studio.pull("bench", "/var/lib/a/starts") == "2\n"
+
+    studio.run("apply", bench("echo spoilt > /var/lib/a/starts; exit 3", artwork={"keep": "/var/lib/a"}), code=1)
+    studio.apply(manifest())
+    assert studio.pull("bench", "/var/lib/a/starts") == "3\n"
+    [aside] = (copy for copy in studio.json("kept", "list", "bench")["copies"] if copy["set_aside"])
+    assert Path(aside["folder"], "var/lib/a/starts").read_text() == "spoilt\n"
 
 
 @pytest.mark.full

@@ -74,7 +74,8 @@ def start_again(
 ) -> facts.Run:
     """End what is left of a run, and launch the work with the newest visitor data."""
     if want.command and (agent := site.agent(have.build.blueprint)):
-        for process in agent.status_of_process(earlier.adopted).processes if earlier.adopted else ():
+        left = earlier.adopted and agent.status_of_adopted(earlier.adopted)
+        for process in left.processes if left else ():
             agent.tell("kill", pid=process.pid)
         agent.tell("forget_run", run=earlier.id, kill=True)
     keeping.put_back(site, want, have)

@@ -24,10 +24,15 @@ def keep_data(action: actions.KeepData, site: Site, want: Desired, have: Observe
 
 
 def save(site: Site, have: Observed, reason: str, *, after_a_crash: bool = False) -> bool:
-    """Copy the data from the running machine to the drive, and say whether all of it could be had."""
-    agent = _agent(site, have)
+    """Copy the data from the running machine to the drive, and say whether all of it could be had.
+
+    A new version that has just failed may have wiped or converted the data, so its copy is set aside.
+    """
+    agent, kept = _agent(site, have), site.drive.kept
     agent.tell("ping", timeout=AGENT_PATIENCE)
-    with site.drive.kept.adding(have.position.kept, reason) as (earlier, new):
+    if set_aside := _is_a_failed_new_version(have) and kept.newest() is not None:
+        events.emit("warning", site.name, "the data of the run that failed is saved, but will not be put back")
+    with kept.adding(have.position.kept, reason, set_aside=set_aside) as (earlier, new):
         fetch = visitors.Fetch(agent, earlier, new, after_a_crash)
         fetch.take(have.position.kept)
     for trouble in [*fetch.missed, *fetch.doubted][:MAX_WARNINGS]:
@@ -49,23 +54,6 @@ def collect(site: Site, have: Observed, reason: str) -> None:
         problem = str(error)
     if problem:
         saving.save_rescue(site, observe_machine(site), f"its visitor data could not be saved: {problem}", None)
-
-
-def collect_unless_spoilt(site: Site, have: Observed, reason: str) -> None:
-    """A new version that has just failed may have wiped or converted the data. That is saved, but is not put back."""
-    kept = site.drive.kept
-    good = kept.newest() if have.position.kept and _is_a_failed_new_version(have) else None
-    if good is None:
-        collect(site, have, reason)
-        return
-    with kept.borrowed(good) as data:
-        collect(site, have, reason)
-        if (theirs := kept.newest()) and theirs != good:
-            events.emit(
-                "warning", site.name, f"the data of the run that failed is copy {theirs.number}, and is not put back"
-            )
-            site.record("set the failed run's visitor data aside", "", facts.Keeping(paths=()))
-            kept.reinstate(good, data)
 
 
 def _is_a_failed_new_version(have: Observed) -> bool:

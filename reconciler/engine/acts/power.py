@@ -86,9 +86,7 @@ def cold_boot(action: actions.ColdBoot, site: Site, want: Desired, have: Observe
     site.record(str(action), action.reason, facts.Started(build=build.number, stamp=None))
     overlays.roll_back(site.folder, build.number, action.snapshot.name)
     have = boot_from_disks(site, want, have, build, action.reason)
-    # After a boot, the id of an adopted process belongs to another, which must not be killed.
-    earlier = ready.run.model_copy(update={"adopted": None})
-    run = building.start_again(site, want, have, earlier, stands_for=earlier.id)
+    run = building.start_again(site, want, have, ready.run, stands_for=ready.run.id)
     site.record("cold-boot done", "", facts.Reached(key=action.snapshot.key, run=run))
     connecting.announce_return(site, want)
 
@@ -105,7 +103,7 @@ def boot_from_disks(site: Site, want: Desired, have: Observed, build: Build, rea
 def leave(site: Site, want: Desired, have: Observed, reason: str, *, is_healing: bool) -> None:
     """What comes before the machine's state is discarded. A plugin may veto a cure, but not an edit."""
     connecting.announce_restart(site, want, have, reason, may_veto=is_healing or bool(have.position.prescription))
-    keeping.collect_unless_spoilt(site, have, reason)
+    keeping.collect(site, have, reason)
 
 
 def with_the_data(site: Site, want: Desired, run: facts.Run) -> facts.Run:

@@ -127,11 +127,11 @@ def _resume(site: Site, want: Desired, build: Build, snapshot: Snapshot, run: fa
 def _boot_cold(site: Site, want: Desired, build: Build, run: facts.Run, reason: str) -> facts.Run:
     """Boot the bundle's disks. If the work starts by itself that run is taken over, and otherwise it is launched."""
     have = power.boot_from_disks(site, want, observe_machine(site), build, reason)
-    status = site.status_of(run, build.blueprint) if want.command and not run.adopted else None
+    status = site.status_of(run, build.blueprint) if want.command else None
     if status and not have.lacks(want.keep):
         keeping.put_back(site, want, have)
         return building.start_run(site, want, have, adopt=run.id)
-    return building.start_again(site, want, have, run.model_copy(update={"adopted": None}), stands_for=None)
+    return building.start_again(site, want, have, run, stands_for=None)
 
 
 def _stock(site: Site, bundle: Consignment) -> None:

@@ -90,11 +90,12 @@ export async function keeping(artwork) {
     section(
       "Copies of visitor data",
       table(
-        ["When", "Files", "Size", ""],
-        copies.map(({time, files, bytes, number}) => [
+        ["When", "Files", "Size", "", ""],
+        copies.map(({time, files, bytes, number, set_aside}) => [
           when(time),
           files,
           size(bytes),
+          set_aside ? "Set aside: its run failed" : "",
           restore(`copy ${number}`, "It becomes the newest copy, which the next apply puts back.", "kept_restore", {
             number,
           }),
