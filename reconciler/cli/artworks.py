@@ -9,6 +9,7 @@ import typer
 from reconciler.cli import render
 from reconciler.cli.app import Json, Name, Names, app, session_of
 from reconciler.cli.terminal import result, table
+from reconciler.errors import InvalidInput
 from reconciler.markup import harmless
 
 if TYPE_CHECKING:
@@ -77,6 +78,9 @@ def apply(
     from reconciler.workbench import converging
 
     session, selection = session_of(context), Selection.parse(selector, shard)
+    index = page and page / "index.html"
+    if junit or index:
+        _check_reports(junit, index)
     report = converging.apply(
         session,
         paths,
@@ -86,13 +90,26 @@ def apply(
         selection=selection,
         receipt=None if jobs or junit or page else lambda report: map(harmless, render.report(report)),
     )
-    if junit or page:
-        _write_reports(session, report, junit, page)
+    if junit or index:
+        _write_reports(session, report, junit, index)
     result(as_json, report, render.report(report))
     raise typer.Exit(report.exit_code("converged"))
 
 
-def _write_reports(session: "Session", report: "Report", junit_file: Path | None, page_folder: Path | None) -> None:
+def _check_reports(junit_file: Path | None, index: Path | None) -> None:
+    """Before the apply, which may take hours."""
+    from reconciler.cli import junit, page
+    from reconciler.workbench import outputs
+
+    if junit_file:
+        outputs.must_be_free(junit_file, "a JUnit report", junit.MARK)
+    if index:
+        outputs.must_be_free(index, "a report", page.MARK)
+    if junit_file and index and index.resolve().is_relative_to(junit_file.resolve()):
+        raise InvalidInput(f"--junit {junit_file} is where --report goes; name a file, as {index.parent}/junit.xml")
+
+
+def _write_reports(session: "Session", report: "Report", junit_file: Path | None, index: Path | None) -> None:
     from reconciler import files
     from reconciler.cli.junit import junit
     from reconciler.cli.page import page
@@ -100,10 +117,10 @@ def _write_reports(session: "Session", report: "Report", junit_file: Path | None
 
     if junit_file:
         files.write_text(junit_file, junit(report))
-    if page_folder:
+    if index:
         applied = {artwork.name for artwork in report.artworks}.intersection(session.names())
         calls = {name: network.log(session, name, last=REPORTED_CALLS) for name in applied}
-        files.write_text(page_folder / "index.html", page(report, calls))
+        files.write_text(index, page(report, calls))
 
 
 @app.command()

@@ -7,6 +7,7 @@ from reconciler.markup import harmless
 from reconciler.workbench.reports import ArtworkReport, Report
 
 TAGS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
+MARK = b'<testsuite name="reconcile"'
 
 
 def junit(report: Report) -> str:

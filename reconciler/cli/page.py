@@ -11,6 +11,7 @@ from reconciler.drive.traffic import Contact
 from reconciler.markup import tag
 from reconciler.workbench.reports import ArtworkReport, Report
 
+MARK = b"<title>reconcile: "
 PICTURES = {"screen.png": "The screen", "reference.png": "The reference", "difference.png": "The difference"}
 STYLE = """
 section { border-left: 6px solid #c0392b; margin: 2.5rem 0; padding-left: 1.2rem } h2 { margin: 0 }

@@ -26,6 +26,7 @@ from reconciler.guest.replies import (
 )
 from reconciler.guest.wire import GuestError
 from reconciler.screen import pixels
+from reconciler.workbench import screens
 from reconciler.workbench.reach import agent_of, changing, touching
 from reconciler.workbench.session import Session
 
@@ -182,16 +183,14 @@ def windows(session: Session, name: str) -> tuple[Window, ...]:
 
 
 def screenshot(session: Session, name: str, target: Path) -> tuple[int, int]:
-    if target.is_dir():
-        raise InvalidInput(f"{target}: is a folder; name a file, such as {target / 'screen.png'}")
+    screens.check_place(target)
     agent = agent_of(session.known(name), "screenshot")
     with tempfile.TemporaryDirectory() as folder:
         try:
             frame = pixels.load(transfer.screenshot(agent, Path(folder, "picture")))
         except InvalidInput:
             raise GuestError(f"{name}: its agent's picture cannot be read; use `reconcile screen shot`") from None
-    pixels.save(frame, target)
-    return frame.size
+    return screens.save(frame, target)
 
 
 def keys(session: Session, name: str, typed: str, combinations: Sequence[str] = ()) -> None:

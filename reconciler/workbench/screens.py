@@ -3,18 +3,37 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from reconciler import files
 from reconciler.catalog import keyboard
 from reconciler.errors import InvalidInput, NotConverged
 from reconciler.screen import pixels, text
+from reconciler.workbench import outputs
 from reconciler.workbench.reach import console_of, touching
 from reconciler.workbench.session import Session
 
+MARK = "A screenshot by reconcile"
+
 
 def shot(session: Session, name: str, target: Path) -> tuple[int, int]:
+    check_place(target)
+    return save(console_of(session.known(name)).frame(), target)
+
+
+def check_place(target: Path) -> None:
     if target.is_dir():
         raise InvalidInput(f"{target}: is a folder; name a file, such as {target / 'screen.png'}")
-    frame = console_of(session.known(name)).frame()
-    pixels.save(frame, target)
+    outputs.must_be_free(target, "a PNG or JPEG screenshot", MARK.encode())
+
+
+def save(frame: pixels.Frame, target: Path) -> tuple[int, int]:
+    """With a comment, by which the next shot knows that it may take its place."""
+    form, notes = Image.registered_extensions().get(target.suffix.lower(), "PNG"), PngInfo()
+    notes.add_text("Comment", MARK)
+    with files.atomic(target) as partial:
+        frame.save(partial, form, compress_level=1, pnginfo=notes, comment=MARK)
     return frame.size
 
 

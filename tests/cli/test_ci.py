@@ -77,6 +77,29 @@ def test_reports_tell_each_state_apart_and_keep_a_guests_text_as_text():
     assert "<script>" not in html and html.count("&lt;script&gt;") == 2
 
 
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ("--report site", "site/index.html: already exists"),
+        ("--junit work.yaml", "work.yaml: already exists"),
+        ("--junit work.yaml/out/junit.xml", "work.yaml is not a folder"),
+        ("--junit out --report out", "is where --report goes"),
+    ],
+)
+def test_a_report_is_written_over_nothing_of_the_users(studio, options, complaint):
+    theirs = [studio.write("site/index.html", "<title>The only copy</title>"), studio.manifest(base="bare-pc")]
+    before = [path.read_bytes() for path in theirs]
+    assert complaint in studio.run("apply", *options.split(), ".", expect=2).stderr
+    assert [path.read_bytes() for path in theirs] == before and not studio.home.exists()
+
+
+def test_a_report_replaces_an_empty_file_or_an_earlier_report(studio):
+    manifest, written = studio.manifest("interference", "bare-pc"), studio.write("out/junit.xml", "")
+    for _ in range(2):
+        studio.run("apply", manifest, "--shard", "2/3", "--junit", written, "--report", "out")
+    assert ElementTree.parse(written).find("testsuite").get("tests") == "0"
+
+
 def test_a_suspension_holds_until_it_is_ended(studio):
     manifest = studio.manifest(base="bare-pc", techniques=[steps({"run": "dir"})])
     studio.apply(manifest, expect=1)

@@ -1,0 +1,26 @@
+"""Files that a command writes where it is told to. What is there may be an original, so it replaces only its own."""
+
+import os
+from pathlib import Path
+
+from reconciler.errors import InvalidInput
+
+HEAD = 2048
+"""So many bytes at the start of a file hold its mark."""
+
+
+def must_be_free(target: Path, kind: str, mark: bytes) -> None:
+    """Unless it is empty, or has the `mark` by which an earlier file of its kind is known."""
+    around = next(each for each in target.absolute().parents if os.path.lexists(each))
+    if not around.is_dir():
+        raise InvalidInput(f"{target}: cannot be written, since {around} is not a folder; name another place")
+    if target.exists() and not _is_spent(target, mark):
+        raise InvalidInput(f"{target}: already exists, and is not {kind} by reconcile; name another place")
+
+
+def _is_spent(path: Path, mark: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(HEAD)
+    return not start or mark in start
