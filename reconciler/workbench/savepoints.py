@@ -36,9 +36,16 @@ def compare(session: Session, name: str, commit: str, other: str | None = None) 
     site = session.known(name)
     points = SavePoints.of(site.drive)
     start = points.find(commit).commit
-    return points.difference(
-        start, points.find(other).commit if other else workings.contents(site, _own(session, site))
-    )
+    if other:
+        return points.difference(start, points.find(other).commit)
+    try:
+        return points.difference(start, workings.contents(site, _own(session, site)))
+    except InvalidInput:  # what has broken the manifest is just what is being looked for
+        if (applied := site.drive.applied()) is None:
+            raise
+        saved = points.contents(start)
+        places = _places(saved, applied.path)
+        return points.difference(start, {each: saved[each] for each in saved.keys() - places} | _present(places))
 
 
 def restore(
@@ -60,8 +67,8 @@ def restore(
     if applied is None or not applied.path.parent.is_dir():
         raise InvalidInput(f"the folder of the manifest of {name} is gone; give -o, and a new folder")
     plugins = Outcome.model_validate_json(saved[OUTCOME]).plugins
-    places = {each: place for each in saved if (place := _place_of(each, applied.path.resolve(), plugins))}
-    present = {each: place.read_bytes() for each, place in places.items() if place.is_file()}
+    places = _places(saved, applied.path)
+    present = _present(places)
     changed = {place: saved[each] for each, place in places.items() if present.get(each) != saved[each]}
     if not changed:
         return Restored(written=())
@@ -77,6 +84,16 @@ def _own(session: Session, site: Site) -> Desired:
     if want.bundle:
         raise InvalidInput(f"{site.name} was imported, and its save-points are in {want.bundle.copy}; clone them there")
     return want
+
+
+def _places(saved: Mapping[str, bytes], manifest: Path) -> dict[str, Path]:
+    """Where the user has each of a save-point's files that is theirs."""
+    plugins = Outcome.model_validate_json(saved[OUTCOME]).plugins
+    return {each: place for each in saved if (place := _place_of(each, manifest.resolve(), plugins))}
+
+
+def _present(places: Mapping[str, Path]) -> dict[str, bytes]:
+    return {each: place.read_bytes() for each, place in places.items() if place.is_file()}
 
 
 def _place_of(name: str, manifest: Path, plugins: Mapping[str, str]) -> Path | None:

@@ -29,6 +29,8 @@ def test_save_points_are_made_compared_and_restored_apart_from_the_users_own_rep
     assert len(commits()) == 3 and '+  "holds": 1.1' in difference and "the rings are right" in difference
 
     manifest.write_text("broken: ["), code.write_text("unsaved work")
+    difference = studio.run("save-point", "diff", "pond", original).stdout
+    assert "+broken: [" in difference and "+unsaved work" in difference and "outcome.json" not in difference
     earlier = studio.json("save-point", "restore", "pond", original)["earlier"]
     assert (manifest.read_text(), code.read_bytes()) == first
     studio.run("save-point", "restore", "pond", earlier, "-o", "aside")
