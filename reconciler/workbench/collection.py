@@ -17,7 +17,7 @@ from reconciler.errors import ReconcileError, explained, problems_of
 from reconciler.manifest.loading import Loader
 from reconciler.manifest.selection import Selection
 from reconciler.manifest.spec import Spec
-from reconciler.workbench.session import Session
+from reconciler.workbench.session import NO_MATCH, Session
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Charge:
     """Why the manifest cannot be used."""
     removal: Literal["certain", "doubtful"] | None = None
     """If its manifest is gone. While any file fails to load, that may be the manifest under a new name."""
+    gone_from: tuple[Path, Selection] | None = None
 
     @property
     def revision(self) -> str | None:
@@ -44,6 +45,11 @@ class Charge:
         except (ReconcileError, OSError) as error:
             return Charge(self.name, problems=problems_of(error))
         return Charge(self.name, want) if want.name == self.name else Charge(self.name, removal="doubtful")
+
+    def is_surely_gone(self, session: Session) -> bool:
+        """This moment. No file tells that it has been applied from elsewhere, and its return may go untold too."""
+        now = self.gone_from and Collection.read(session, *self.gone_from).charges.get(self.name)
+        return now is not None and now.removal == "certain"
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,9 @@ class Collection:
             if problems := broken.get(folder / applied.path.name) or broken.get(folder):
                 charges[name] = Charge(name, problems=problems)
             elif session.site(name).folder.path.exists():
-                charges[name] = Charge(name, removal="doubtful" if broken else "certain")
+                charges[name] = Charge(name, removal="doubtful" if broken else "certain", gone_from=(folder, selection))
+        if selection.terms and not broken and not any(selection.has_labels(spec.manifest.labels) for spec in specs):
+            broken[folder] = (NO_MATCH,)  # or a misspelt label would make a healthy gallery with nothing in it
         return cls(
             folder, charges, broken, {path.parent.resolve() / path.name for path in followed if path.is_symlink()}
         )

@@ -19,6 +19,8 @@ from reconciler.machine.hypervisor import Hypervisor
 from reconciler.manifest.loading import Loader
 from reconciler.manifest.selection import EVERYTHING, Selection
 
+NO_MATCH = "--selector matches no manifest's labels; check its spelling"
+
 
 def _user() -> str:
     try:
@@ -58,7 +60,7 @@ class Session:
         wanted, problems = [], list[str]()
         labelled = [spec for spec in loader.load_all(paths) if selection.has_labels(spec.manifest.labels)]
         if selection.terms and not labelled:
-            raise InvalidInput("--selector matches no manifest's labels; check its spelling")
+            raise InvalidInput(NO_MATCH)
         for spec in (each for each in labelled if selection.has_in_shard(each.name)):
             try:
                 wanted.append(desire(self.site(spec.name), spec, upgrade=upgrade))

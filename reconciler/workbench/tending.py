@@ -60,12 +60,13 @@ class Tending:
         self._since_check: Deadline | None = None
         self._since_save, self._since_tidying = Deadline(0), Deadline(0)
         self._gone: tuple[str, Deadline] | None = None
+        self._is_reprieved = False
 
     def visit(self, news: threading.Event) -> float:
         """Do the one thing that is due, and return the seconds until the next visit. Chores give way to `news`."""
         if self.charge.removal:
             return self._see_off()
-        self._gone = None
+        self._gone, self._is_reprieved = None, False
         with self._site.drive.locked(shared=True, patient=False):
             look = self._look()
         if look is None or look.plan.obstacles:
@@ -210,9 +211,18 @@ class Tending:
             self._gone = removal, Deadline(GRACE)
             events.emit("warning", site.name, f"its manifest is gone; {self._why_it_stays() or 'it will be pruned'}")
         if applied and not self._gone[1].remaining and not self._why_it_stays() and site.folder.path.exists():
-            with events.doing(site.name, "destroy", "--prune, and its manifest is gone"):
-                upkeep.destroy(self._session, site.name)
+            self._prune()
         return self._gone[1].remaining or self._routine.interval
+
+    def _prune(self) -> None:
+        site = self._site
+        with site.drive.locked(patient=False):
+            if self.charge.is_surely_gone(self._session) and not self._why_it_stays():
+                with events.doing(site.name, "destroy", "--prune, and its manifest is gone"):
+                    upkeep.take_down(site)
+            elif not self._is_reprieved:
+                self._is_reprieved = True
+                events.emit("notice", site.name, "it is not pruned after all, since it may have a manifest again")
 
     def _why_it_stays(self) -> str | None:
         applied = self._site.drive.applied()

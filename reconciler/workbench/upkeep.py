@@ -62,12 +62,17 @@ def destroy(session: Session, name: str, *, discard: bool = False) -> Discarded:
     """Remove the machine. The drive stays."""
     site = session.known(name)
     with site.drive.locked():
-        result = Discarded(name=name, rescue=None) if discard else _make_way(site, "destroy", every_build=True)
-        site.power_off()
-        site.domain.remove()
-        site.end_trial()
-        site.record("destroy", "hand work, if any, was discarded on request" if discard else "", facts.Destroyed())
-        return result
+        return take_down(site, discard=discard)
+
+
+def take_down(site: Site, *, discard: bool = False) -> Discarded:
+    """The caller holds the lock."""
+    result = Discarded(name=site.name, rescue=None) if discard else _make_way(site, "destroy", every_build=True)
+    site.power_off()
+    site.domain.remove()
+    site.end_trial()
+    site.record("destroy", "hand work, if any, was discarded on request" if discard else "", facts.Destroyed())
+    return result
 
 
 def rescues(session: Session, names: Sequence[str]) -> dict[str, list[Rescue]]:

@@ -13,11 +13,13 @@ import pytest
 from reconciler.daemon import endpoint, webhook
 from reconciler.daemon.board import Board
 from reconciler.drive import facts
+from reconciler.drive.folder import Applied
 from reconciler.engine import exhibits
 from reconciler.engine.actions import Intake
 from reconciler.engine.acts import stocking
-from reconciler.manifest.selection import EVERYTHING
-from reconciler.workbench import housekeeping
+from reconciler.manifest.models import About
+from reconciler.manifest.selection import EVERYTHING, Selection
+from reconciler.workbench import housekeeping, tending, upkeep
 from reconciler.workbench.collection import Collection
 from reconciler.workbench.reports import ArtworkReport
 from tests.studio import ROOT
@@ -69,6 +71,35 @@ def test_one_broken_manifest_holds_up_no_other_and_twins_hold_up_each_other(stud
     collection = Collection.read(studio.session, studio.folder, EVERYTHING)
     assert list(collection.charges) == ["good"]
     assert sorted(path.name for path in collection.broken) == ["bad.yaml", "copy.yaml", "twin.yaml"]
+
+
+def test_a_selector_that_matches_nothing_is_a_problem_and_an_empty_shard_is_not(studio):
+    studio.manifest("interference", "bare-pc", labels={"room": "east"})
+    misspelt, empty = (
+        Collection.read(studio.session, studio.folder, Selection.parse(*each))
+        for each in (("room=eats", None), ("room=east", "2/3"))
+    )
+    assert "matches no manifest" in misspelt.broken[studio.folder][0] and not (empty.broken or empty.charges)
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "applied from elsewhere", "put back", "put back broken"])
+def test_a_machine_is_pruned_only_if_its_manifest_is_still_gone_when_the_time_comes(studio, monkeypatch, meanwhile):
+    pruned, site = [], studio.session.site("work")
+    monkeypatch.setattr(tending, "GRACE", 0)
+    monkeypatch.setattr(upkeep, "take_down", pruned.append)
+    site.drive.record(Applied(path=studio.folder / "work.yaml"), About())
+    site.folder.path.mkdir(parents=True)
+    charge = Collection.read(studio.session, studio.folder, EVERYTHING).charges["work"]
+    match meanwhile:
+        case "applied from elsewhere":
+            site.drive.record(Applied(path=studio.folder / "west/work.yaml"), About())
+        case "put back":
+            studio.manifest(base="bare-pc")
+        case "put back broken":
+            studio.write("work.yaml", "name: [")
+    routine = tending.Routine(prune=True)
+    tending.Tending(studio.session, charge, routine, tending.Turns(1), Board()).visit(threading.Event())
+    assert len(pruned) == (meanwhile == "nothing")
 
 
 @pytest.mark.parametrize("manifest", sorted(ROOT.glob("manifests/*.yaml")), ids=lambda path: path.stem)
