@@ -100,19 +100,29 @@ def is_confined(name: str) -> bool:
 def check(folder: Path, digest_of: Callable[[str], str] | None = None) -> dict[str, str]:
     """Its payload, or else every changed, missing and extra file. `digest_of` reads a file by its name."""
     payload = listed(folder)
+    check_list(folder)
     expected, found = payload | listed(folder, TAG_LIST), dict(_walk(folder))
     expected |= {name: "" for name in (DECLARATION, INFO) if name not in expected}
     problems = [f"{name}: is missing" for name in expected.keys() - found.keys()]
-    problems += [f"{name}: does not belong to it" for name in found.keys() - expected.keys() - {TAG_LIST}]
     problems += [f"{name}: is a link or a device" for name, is_plain in found.items() if not is_plain]
     digest_of = digest_of or (lambda name: fixity.sha256(folder / name))
-    if not problems:
-        problems += [f"{name}: has changed" for name, digest in expected.items() if digest_of(name) != digest]
-    if problems:
-        raise InvalidInput(
-            *(f"{folder}/{each}; get a good copy of the bundle" for each in sorted(problems)[:MAX_PROBLEMS])
-        )
+    problems += [f"{name}: has changed" for name in expected if found.get(name) and digest_of(name) != expected[name]]
+    extra = sorted(name for name in found.keys() - expected.keys() - {TAG_LIST} if found[name])
+    said = [
+        *(f"{folder}/{each}; get a good copy of the bundle" for each in sorted(problems)),
+        *(f"{folder}/{name}: does not belong to it; move it out of the bundle" for name in extra),
+    ]
+    if said:
+        raise InvalidInput(*said[:MAX_PROBLEMS])
     return payload
+
+
+def check_list(folder: Path) -> None:
+    """A damaged list would put the blame on files that are sound."""
+    if listed(folder, TAG_LIST).get(PAYLOAD_LIST) != id_of(folder):
+        raise InvalidInput(
+            f"{folder / PAYLOAD_LIST}: has changed, or else {TAG_LIST} has; get a good copy of the bundle"
+        )
 
 
 def _walk(folder: Path) -> Iterator[tuple[str, bool]]:

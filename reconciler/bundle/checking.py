@@ -49,6 +49,7 @@ def read(folder: Path, id: str) -> Record:
         first = error.errors()[0]
         raise InvalidInput(f"{path}: {dotted(first['loc'])}: {first['msg']}; get a good copy of the bundle") from None
     if fixity.sha256(path) != payload.get(RECORD):
+        bag.check_list(folder)
         raise InvalidInput(f"{path}: has changed; get a good copy of the bundle")
     _refuse(path, _odd_settings(record))
     _refuse(path, (flaw for place, each in record.inputs.items() for flaw in _flaws(place, each, payload)))

@@ -1,0 +1,39 @@
+"""What is said of a bag that has come to harm."""
+
+import pytest
+
+from reconciler.bundle import bag
+from reconciler.errors import InvalidInput
+
+
+@pytest.fixture
+def folder(tmp_path):
+    packer = bag.Packer(tmp_path)
+    for name in "abc":
+        packer.text(f"data/{name}", name)
+    packer.close({})
+    return tmp_path
+
+
+def problems(folder):
+    with pytest.raises(InvalidInput) as raised:
+        bag.check(folder)
+    return [problem.removeprefix(f"{folder}/") for problem in raised.value.problems]
+
+
+def test_a_stray_or_missing_file_hides_no_changed_one(folder):
+    (folder / ".DS_Store").touch()
+    (folder / "data/a").unlink()
+    (folder / "data/b").write_text("rot")
+    assert problems(folder) == [
+        "data/a: is missing; get a good copy of the bundle",
+        "data/b: has changed; get a good copy of the bundle",
+        ".DS_Store: does not belong to it; move it out of the bundle",
+    ]
+
+
+def test_a_list_that_was_cut_short_is_blamed_and_not_the_files_that_it_has_lost(folder):
+    listing = folder / bag.PAYLOAD_LIST
+    listing.write_text(listing.read_text().splitlines()[0])
+    [problem] = problems(folder)
+    assert problem.startswith("manifest-sha256.txt: has changed")
