@@ -60,7 +60,10 @@ class ArtworkReport(Value):
         """It is not converged, in short."""
         if self.problems or self.state == "converged":
             return self.problems
-        return self.gate.reasons if self.state == "failed" else tuple(action.reason for action in self.actions[:1])
+        if self.state == "failed":
+            return self.gate.reasons
+        cures = [action for action in self.actions if action.kind != "rescue"]  # which only makes way for them
+        return tuple(action.reason for action in (cures or self.actions)[:1])
 
 
 class Report(Value):

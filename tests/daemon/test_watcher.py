@@ -21,7 +21,7 @@ from reconciler.manifest.models import About
 from reconciler.manifest.selection import EVERYTHING, Selection
 from reconciler.workbench import housekeeping, tending, upkeep
 from reconciler.workbench.collection import Collection
-from reconciler.workbench.reports import ArtworkReport
+from reconciler.workbench.reports import ActionReport, ArtworkReport
 from tests.studio import ROOT
 
 
@@ -125,6 +125,12 @@ def test_only_the_watchers_own_old_evidence_is_dropped(studio):
     site.record("snapshot", "", facts.Frozen(ready=ready))
     housekeeping.tidy(site)
     assert sorted(int(path.name) for path in site.drive.path.glob("evidence/*")) == [2, 3, *range(11, 31)]
+
+
+def test_the_news_of_a_touched_machine_gives_its_ailment_and_not_its_rescue():
+    planned = {"rescue": "it was touched by hand", "relaunch": "the picture is not moving"}
+    actions = [ActionReport(kind=k, subject="", reason=why, discards=None, changes=()) for k, why in planned.items()]
+    assert report("drifted").model_copy(update={"actions": actions}).why == ("the picture is not moving",)
 
 
 def test_health_is_good_only_once_every_artwork_is_known_to_be_well():
