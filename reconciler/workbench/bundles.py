@@ -22,7 +22,7 @@ from reconciler.errors import InvalidInput, NotConverged
 from reconciler.golden.store import Store
 from reconciler.machine import qcow
 from reconciler.manifest.models import BundleKind, Consent, Manifest, Promotion
-from reconciler.workbench import converging, reports
+from reconciler.workbench import converging, outputs, reports
 from reconciler.workbench.reports import Report
 from reconciler.workbench.session import Session
 
@@ -57,6 +57,8 @@ def export(
     """Export the ready snapshot as a bundle, if it has passed its gate and any required sign-off stands."""
     from reconciler.engine.acts import promoting
 
+    if target:
+        _check_place(target)
     site = session.known(name)
     with site.drive.locked():
         look = survey(site, session.desired_for(site))
@@ -72,6 +74,16 @@ def export(
             place = target and Path(os.path.abspath(target))  # noqa: PTH100 - a link is not to be followed
             folder, is_new = promoting.export(site, look.want, look.have, asked, place, replace=replace)
     return _summary(folder, checking.read(folder, bag.id_of(folder))).model_copy(update={"is_new": is_new})
+
+
+def _check_place(target: Path) -> None:
+    """A bundle is made beside its folder, and then takes that folder's place."""
+    outputs.must_spoil_no_bundle(target)
+    if target.is_dir() and (target.samefile(".") or os.path.ismount(target)):
+        what = "the current folder" if target.samefile(".") else "the top of a disk"
+        raise InvalidInput(f"{target}: is {what}; name a new folder in it, such as {target / 'bundle'}")
+    for left in target.parent.glob(f"{files.PARTIAL}{'?' * 12}/data"):  # another host may be writing it
+        events.emit("warning", target.name, f"{left.parent} is an unfinished export; delete it unless one is under way")
 
 
 def _refusals(site: Site, look: Survey, asked: Promotion) -> Iterator[str]:
@@ -107,6 +119,7 @@ def import_bundle(
     name = name or record.manifest.name
     path = manifest or Path(f"{name}.yaml")
     path = path / f"{name}.yaml" if path.is_dir() else path
+    outputs.must_spoil_no_bundle(path)
     place = os.path.relpath(folder.resolve(), path.absolute().parent.resolve())
     named = {"path": place, "sha256": bag.id_of(folder), **({"allow": list(dict.fromkeys(allow))} if allow else {})}
     data = {"version": 1, "name": name, "base": record.golden.id, "bundle": named, "protect": True}
@@ -136,10 +149,8 @@ def _hindrances(
         yield f"{danger}; if you trust that, give --allow-{word}"
     if path.exists() and path.read_bytes() != text.encode():
         yield f"{path}: already exists; name another file with -o"
-    elif not path.absolute().parent.is_dir() or path.resolve().is_relative_to(
-        (path.parent / manifest.bundle.path).resolve()
-    ):
-        yield f"{path}: is not in a folder that exists, outside the bundle; name another file with -o"
+    elif not path.absolute().parent.is_dir():
+        yield f"{path}: is not in a folder that exists; name another file with -o"
     applied = session.site(manifest.name).drive.applied()
     if applied and applied.manifest.get("bundle", {}).get("sha256") != manifest.bundle.sha256:
         yield f'this home already has an artwork "{manifest.name}"; give this one another --name'

@@ -8,14 +8,26 @@ from reconciler.errors import InvalidInput
 HEAD = 2048
 """So many bytes at the start of a file hold its mark."""
 
+BUNDLE = ("bagit.txt", "data/bundle.json")
+
 
 def must_be_free(target: Path, kind: str, mark: bytes) -> None:
     """Unless it is empty, or has the `mark` by which an earlier file of its kind is known."""
+    must_spoil_no_bundle(target)
     around = next(each for each in target.absolute().parents if os.path.lexists(each))
     if not around.is_dir():
         raise InvalidInput(f"{target}: cannot be written, since {around} is not a folder; name another place")
     if target.exists() and not _is_spent(target, mark):
         raise InvalidInput(f"{target}: already exists, and is not {kind} by reconcile; name another place")
+
+
+def must_spoil_no_bundle(target: Path) -> None:
+    """One more file in it, and it would be refused."""
+    for around in target.resolve().parents:
+        if all(os.path.isfile(around / name) for name in BUNDLE):  # noqa: PTH113 - one that cannot be read is none
+            raise InvalidInput(
+                f"{target}: lies inside the bundle {around}, which is never changed; name a place outside it"
+            )
 
 
 def _is_spent(path: Path, mark: bytes) -> bool:

@@ -11,6 +11,7 @@ from reconciler.engine.site import Site
 from reconciler.engine.state import Desired
 from reconciler.engine.workings import MANIFEST, OUTCOME, Outcome
 from reconciler.errors import InvalidInput
+from reconciler.workbench import outputs
 from reconciler.workbench.session import Session
 
 
@@ -61,6 +62,7 @@ def restore(
     point = points.find(commit)
     saved = points.contents(point.commit)
     if folder:
+        outputs.must_spoil_no_bundle(folder)
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InvalidInput(f"{folder}: already exists; name a new folder")
         return Restored(written=_write({folder / each: data for each, data in saved.items()}))
