@@ -12,6 +12,7 @@ from reconciler.markup import tag
 from reconciler.workbench.reports import ArtworkReport, Report
 
 MARK = b"<title>reconcile: "
+WHEN = "%Y-%m-%d %H:%M %Z"
 PICTURES = {"screen.png": "The screen", "reference.png": "The reference", "difference.png": "The difference"}
 STYLE = """
 section { border-left: 6px solid #c0392b; margin: 2.5rem 0; padding-left: 1.2rem } h2 { margin: 0 }
@@ -23,7 +24,7 @@ def page(report: Report, calls: Mapping[str, Sequence[Contact]]) -> str:
     """`calls` has each artwork's latest requests."""
     in_order = sorted(report.artworks, key=lambda artwork: artwork.state == "converged")
     counts = ", ".join(f"{count} {state}" for state, count in Counter(each.state for each in in_order).items())
-    when = tag("p", f"reconcile apply, {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}", class_="quiet")
+    when = tag("p", f"reconcile apply, {datetime.now().astimezone():{WHEN}}", class_="quiet")
     sections = (tag("section", *_section(a, calls.get(a.name, ())), id=a.name, class_=a.state) for a in in_order)
     title = counts or "no artworks"
     return markup.html(f"reconcile: {title}", [tag("h1", title), when, *sections], STYLE)
@@ -34,7 +35,10 @@ def _section(artwork: ArtworkReport, calls: Sequence[Contact]) -> Iterator[Eleme
     yield markup.bullets(render.findings(artwork))
     for name, caption in PICTURES.items():
         if artwork.evidence and (artwork.evidence / name).exists():
-            yield markup.figure((artwork.evidence / name).read_bytes(), caption)
+            picture = artwork.evidence / name
+            # An apply with nothing to do does not look again, so the picture may be far older than the page.
+            taken = f", {datetime.fromtimestamp(picture.stat().st_mtime).astimezone():{WHEN}}" * (name == "screen.png")
+            yield markup.figure(picture.read_bytes(), caption + taken)
     if calls:
         rows = [(call.outcome, call.by or "", str(call.status or ""), f"{call.call} {call.note}") for call in calls]
         yield _details("Requests", ("Outcome", "By", "Status", "Call"), rows)

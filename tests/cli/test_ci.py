@@ -1,5 +1,6 @@
 """Spreading a collection over runners, and what they report."""
 
+import os
 import subprocess
 from datetime import UTC, datetime
 from xml.etree import ElementTree
@@ -75,6 +76,13 @@ def test_reports_tell_each_state_apart_and_keep_a_guests_text_as_text():
     call = Contact(time=datetime.now(UTC), kind="http", host="a", method="GET", url=NASTY, outcome="missed")
     html = page(report, {"failed": [call]})
     assert "<script>" not in html and html.count("&lt;script&gt;") == 2
+
+
+def test_an_old_screenshot_does_not_pass_for_todays(studio):
+    then = datetime(2001, 6, 15, 12, tzinfo=UTC).timestamp()
+    os.utime(studio.write("screen.png", b""), (then, then))
+    artwork = ArtworkReport(name="work", state="converged", domain="", drive="/", evidence=studio.folder)
+    assert "The screen, 2001-06-1" in page(Report(artworks=(artwork,)), {})
 
 
 @pytest.mark.parametrize(
