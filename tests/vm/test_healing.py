@@ -103,7 +103,7 @@ def test_visitor_data_outlives_reverts_and_edits(studio, bench):
     assert kinds(studio.apply(manifest(techniques=[steps({"run": "true"})]))) == ["revert", "gate"]
     assert studio.pull("bench", "/var/lib/a/starts") == "2\n"
 
-    studio.run("apply", bench("echo spoilt > /var/lib/a/starts; exit 3", artwork={"keep": "/var/lib/a"}), code=1)
+    studio.run("apply", bench("echo spoilt > /var/lib/a/starts; exit 3", artwork={"keep": "/var/lib/a"}), expect=1)
     studio.apply(manifest())
     assert studio.pull("bench", "/var/lib/a/starts") == "3\n"
     [aside] = (copy for copy in studio.json("kept", "list", "bench")["copies"] if copy["set_aside"])
