@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from reconciler import markup
@@ -13,7 +14,7 @@ from reconciler.workbench.reports import ArtworkReport, Report
 
 MARK = b"<title>reconcile: "
 WHEN = "%Y-%m-%d %H:%M %Z"
-PICTURES = {"screen.png": "The screen", "reference.png": "The reference", "difference.png": "The difference"}
+PICTURES = {"screen.png": "The screen, {}", "reference.png": "The reference", "difference.png": "The difference"}
 STYLE = """
 section { border-left: 6px solid #c0392b; margin: 2.5rem 0; padding-left: 1.2rem } h2 { margin: 0 }
 section.converged { border-color: #2e8b57 } section.suspended, section.blocked { border-color: #c98a12 }
@@ -33,17 +34,21 @@ def page(report: Report, calls: Mapping[str, Sequence[Contact]]) -> str:
 def _section(artwork: ArtworkReport, calls: Sequence[Contact]) -> Iterator[Element]:
     yield tag("h2", render.headline(artwork))
     yield markup.bullets(render.findings(artwork))
-    for name, caption in PICTURES.items():
-        if artwork.evidence and (artwork.evidence / name).exists():
-            picture = artwork.evidence / name
-            # An apply with nothing to do does not look again, so the picture may be far older than the page.
-            taken = f", {datetime.fromtimestamp(picture.stat().st_mtime).astimezone():{WHEN}}" * (name == "screen.png")
-            yield markup.figure(picture.read_bytes(), caption + taken)
+    if artwork.evidence:
+        yield from _pictures(artwork.evidence)
     if calls:
         rows = [(call.outcome, call.by or "", str(call.status or ""), f"{call.call} {call.note}") for call in calls]
         yield _details("Requests", ("Outcome", "By", "Status", "Call"), rows)
     if artwork.actions:
         yield _details("Actions", ("Action", "Why"), [(action.kind, action.reason) for action in artwork.actions])
+
+
+def _pictures(evidence: Path) -> Iterator[Element]:
+    """An apply with nothing to do does not look again, so the screen may be far older than the page."""
+    for name, caption in PICTURES.items():
+        if (picture := evidence / name).exists():
+            taken = datetime.fromtimestamp(picture.stat().st_mtime).astimezone()
+            yield markup.figure(picture.read_bytes(), caption.format(f"{taken:{WHEN}}"))
 
 
 def _details(title: str, heading: Sequence[str], rows: Sequence[Sequence[str]]) -> Element:

@@ -35,7 +35,7 @@ def load(path: Path) -> Frame:
 
 def save(frame: Frame, path: Path) -> None:
     with files.atomic(path) as partial:
-        frame.save(partial, Image.registered_extensions().get(path.suffix.lower(), "PNG"), compress_level=1)
+        frame.save(partial, "PNG", compress_level=1)
 
 
 def is_blank(frame: Frame) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from reconciler import files
@@ -15,6 +14,7 @@ from reconciler.workbench.reach import console_of, touching
 from reconciler.workbench.session import Session
 
 MARK = "A screenshot by reconcile"
+FORMATS = {"": "PNG", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
 def shot(session: Session, name: str, target: Path) -> tuple[int, int]:
@@ -25,15 +25,17 @@ def shot(session: Session, name: str, target: Path) -> tuple[int, int]:
 def check_place(target: Path) -> None:
     if target.is_dir():
         raise InvalidInput(f"{target}: is a folder; name a file, such as {target / 'screen.png'}")
-    outputs.must_be_free(target, "a PNG or JPEG screenshot", MARK.encode())
+    if target.suffix.lower() not in FORMATS:
+        raise InvalidInput(f"{target}: a screenshot is a PNG or a JPEG; end its name in .png or .jpg")
+    outputs.must_be_free(target, "a screenshot", MARK.encode())
 
 
 def save(frame: pixels.Frame, target: Path) -> tuple[int, int]:
     """With a comment, by which the next shot knows that it may take its place."""
-    form, notes = Image.registered_extensions().get(target.suffix.lower(), "PNG"), PngInfo()
+    notes = PngInfo()
     notes.add_text("Comment", MARK)
     with files.atomic(target) as partial:
-        frame.save(partial, form, compress_level=1, pnginfo=notes, comment=MARK)
+        frame.save(partial, FORMATS[target.suffix.lower()], compress_level=1, pnginfo=notes, comment=MARK)
     return frame.size
 
 

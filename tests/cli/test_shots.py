@@ -19,3 +19,8 @@ def test_a_shot_replaces_an_earlier_one(tmp_path, name):
         screens.check_place(tmp_path / name)
         screens.save(Image.new("RGB", (width, 4)), tmp_path / name)
     assert Image.open(tmp_path / name).size == (8, 4)
+
+
+@pytest.mark.parametrize("name", ["a.psd", "a.txt"])
+def test_a_shot_in_another_format_is_refused(studio, name):
+    assert "end its name in .png or .jpg" in studio.run("screen", "shot", "work", "-o", name, expect=2).stderr
