@@ -5,6 +5,7 @@ kept/0007/items.json    each file and folder, by its path in the guest
 kept/0007/files/        their contents, laid out as in the guest; unchanged files are shared between copies
 """
 
+import re
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,8 @@ from reconciler.errors import InvalidInput
 
 NEWEST, DAYS = 5, 7
 """These copies stay: the newest few, and the last of each of so many days that have one."""
+
+DRIVE_LETTER = re.compile(r"^([^/:]+):/")
 
 
 class Item(Value):
@@ -69,7 +72,7 @@ class Data:
 
     def file(self, path: str) -> Path:
         """Where a path of the guest's lies in the copy. A drive letter becomes a folder."""
-        inside = Path(path.replace(":/", "/", 1).lstrip("/"))
+        inside = Path(DRIVE_LETTER.sub(r"\1/", path).lstrip("/"))
         if ".." in inside.parts:
             raise InvalidInput(f"{path}: cannot be kept, since it would lie outside the drive; keep another path")
         return self.folder / "files" / inside

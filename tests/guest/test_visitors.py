@@ -60,6 +60,15 @@ def test_what_is_put_back_is_what_was_saved(agent, kept, guest, save):
     assert ((guest / "count").stat().st_mode & 0o777, (guest / "count").stat().st_mtime) == (0o600, 1e9)
 
 
+def test_names_that_differ_by_a_colon_are_kept_apart(kept, guest, save):
+    for folder in ("a", "a:"):
+        (guest / folder).mkdir()
+        (guest / folder / "b").write_text(folder)
+    save()
+    assert newest(kept, guest) == contents(guest)
+    assert kept.data(None).file("C:/a:/b") == kept.path / "files/C/a:/b"
+
+
 def test_a_copy_is_made_only_of_a_change_even_one_that_keeps_the_size_and_the_date(kept, guest, save):
     save(), save()
     info = (guest / "count").stat()
