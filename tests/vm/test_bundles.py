@@ -101,7 +101,9 @@ def test_promotion_waits_for_the_gate_and_the_sign_off_and_happens_once(studio, 
     assert "<b>" not in Path(made["report"]).read_text()
     (Path(made["path"]) / "data/machine/system.qcow2").rename(Path(made["path"]) / "a letter")
     assert kinds(studio.apply(manifest)) == ["bundle"] and list(studio.home.glob("drives/pond/exhibition/*/a letter"))
-    assert "already exists" in studio.run("bundle", "export", "pond", "-o", studio.folder, "--force", expect=2).stderr
+    letter = studio.write("letters/loan.txt", "Dear lender")
+    assert "already exists" in studio.run("bundle", "export", "pond", "-o", "letters", "--force", expect=2).stderr
+    assert letter.read_text() == "Dear lender"
 
 
 def test_the_premis_record_is_valid(studio, pond, samples):
