@@ -130,6 +130,9 @@ def test_a_hybrid_cd_keeps_forks_types_names_and_dates(studio, tmp_path):
     assert got["DATALINK.TXT"].startswith(f'{disc.key}\rMac OS sees "artwork/{"y" * 40}" as'.encode())
     assert got[f"artwork/{'y' * 31}"] == b"long"
 
+
+def test_another_reader_finds_the_fork_on_a_hybrid_cd(studio, tmp_path):
+    burn_hybrid(studio, tmp_path, {"App": b"", "._App": making.sidecar(b"fork" * 999)})
     making.run("hmount", "cd.iso", cwd=tmp_path)
     assert making.run("hls", "-l", ":artwork:App", cwd=tmp_path).split()[1:4] == [b"APPL/art!", b"3996", b"0"]
 
