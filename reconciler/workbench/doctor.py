@@ -11,6 +11,7 @@ from reconciler import programs
 from reconciler.document.fields import GIB, Value
 from reconciler.errors import HostError, ReconcileError, explained
 from reconciler.golden.bootable import MASTER_BOOT_RECORD
+from reconciler.intake.readers import sevenzip
 from reconciler.machine import acceleration
 from reconciler.network.enclosure import Enclosure
 from reconciler.workbench.session import Session
@@ -91,8 +92,7 @@ def _reader() -> str:
 def _unpackers() -> str:
     for program in ("unar", "zstd", "genisoimage"):
         programs.find(program)
-    if not (shutil.which("7zz") or shutil.which("7z")):
-        raise HostError("7-Zip is not installed, so 7z files cannot be read; install the package 7zip")
+    sevenzip.find_program()
     return "its programs are installed"
 
 

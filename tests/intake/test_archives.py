@@ -7,14 +7,16 @@ import pytest
 from reconciler import intake
 from reconciler.errors import InvalidInput
 from reconciler.intake import spool
+from reconciler.intake.readers import sevenzip
 from tests.intake import making
 from tests.intake.making import DATE, WORK, refusal, run, saved, tarred, unpacked, zipped
 
+SEVEN_ZIP = sevenzip.find_program()
 PACKERS = [
     ("zip", ("zip", "-qry", "../packed.", ".")),
     ("zip", ("zip", "-qry", "-Z", "bzip2", "../packed.", ".")),
-    ("zip", ("7zz", "a", "-snl", "-tzip", "-mm=Deflate64", "../packed.", ".")),
-    ("7z", ("7zz", "a", "-snl", "-t7z", "../packed.", ".")),
+    ("zip", (SEVEN_ZIP, "a", "-snl", "-tzip", "-mm=Deflate64", "../packed.", ".")),
+    ("7z", (SEVEN_ZIP, "a", "-snl", "-t7z", "../packed.", ".")),
     ("tar", ("tar", "-cf", "../packed.", "--format=v7", ".")),
     ("tar", ("tar", "-cf", "../packed.", "--format=pax", ".")),
     *(("tar", ("tar", "-cf", "../packed.", f"--{each}", ".")) for each in ("gzip", "bzip2", "xz", "zstd")),
@@ -55,7 +57,9 @@ def test_tar_under_unix_compress_is_read(tmp_path):
     assert unpacked(saved(tmp_path / "a.Z", run("compress", "-c", source)))[1] == {"a": b"x" * 9000}
 
 
-@pytest.mark.parametrize("command", [("zip", "-qr0", "../packed.zip", "."), ("7zz", "a", "-mx0", "../packed.7z", ".")])
+@pytest.mark.parametrize(
+    "command", [("zip", "-qr0", "../packed.zip", "."), (SEVEN_ZIP, "a", "-mx0", "../packed.7z", ".")]
+)
 def test_a_flipped_byte_is_refused_by_name(tmp_path, command):
     source = packed(tmp_path, command)
     assert "index.html" in refusal(saved(source, source.read_bytes().replace(b"<p>hello", b"<p>jello")))
@@ -72,7 +76,7 @@ def test_damage_that_tarfile_would_take_for_the_end_is_refused(tmp_path):
     "command",
     [
         ("zip", "-qr", "-P", "x", "../packed.zip", "."),
-        *(("7zz", "a", "-px", f"-mhe={each}", "../packed.7z", ".") for each in ("on", "off")),
+        *((SEVEN_ZIP, "a", "-px", f"-mhe={each}", "../packed.7z", ".") for each in ("on", "off")),
     ],
 )
 def test_an_encrypted_archive_says_so(tmp_path, command):

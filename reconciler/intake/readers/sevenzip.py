@@ -18,15 +18,19 @@ from reconciler.intake.spool import Spool, exactly
 
 Record = dict[str, str]
 
-PROGRAMS = ("7zz", "7z")
-"""Its name depends on the distribution."""
 OPTIONS = ("-t7z", "-spd", "-sccUTF-8")
 MAX_LISTING = 2**29
 
 
+def find_program() -> str:
+    """Its name depends on the distribution."""
+    if found := shutil.which("7zz") or shutil.which("7z"):
+        return found
+    raise HostError("7-Zip is not installed, so 7z files cannot be read; install the package 7zip")
+
+
 def read(path: Path, spool: Spool) -> Iterator[Entry]:
-    if not (program := next(filter(shutil.which, PROGRAMS), None)):
-        raise HostError("7-Zip is not installed; install the package 7zip")
+    program = find_program()
     records = _listing(program, path.resolve())
     for record in records:
         if record.get("Encrypted") == "+":
