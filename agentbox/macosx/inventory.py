@@ -29,6 +29,15 @@ class Inventory:
         except RuntimeError:
             return ""
 
+    def is_passwordless(self, user):
+        # type: (str) -> bool | None
+        """Some versions of `dscl` exit with 0 whatever they find, so this goes by its silence."""
+        done = self.commands.capture(["dscl", ".", "-authonly", user, ""])
+        said = done["stdout"] + done["stderr"]
+        if "eDSAuthFailed" in said:
+            return False
+        return not (done["exit_code"] or said.strip()) or None
+
     def do_system_info(self):
         # type: () -> dict[str, Any]
         memory, console = self.ask("sysctl", "-n", "hw.memsize"), attempt(os.stat, "/dev/console")
@@ -51,7 +60,8 @@ class Inventory:
     def do_audit(self):
         # type: () -> dict[str, Any]
         home, members = os.path.expanduser("~"), self.ask("dscl", ".", "-read", "/Groups/admin", "GroupMembership")
-        found = [{"name": name, "passwordless": None} for name in members.split()[1:] if name != "root"]
+        names = [name for name in members.split()[1:] if name != "root"]
+        found = [{"name": name, "passwordless": self.is_passwordless(name)} for name in names]
         return {
             "administrators": (members and found) or None,
             "profiles": [name for name in names_in("/Users", ("shared", ".")) if "/Users/" + name != home],

@@ -40,7 +40,7 @@ def _built(described: dict[str, Any]) -> str:
 
 
 def _agent(described: dict[str, Any]) -> str:
-    from reconciler.golden.store import Verification
+    from reconciler.golden.verification import Verification
 
     verification = described["built"] and described["built"]["verification"]
     if not described["agent"]:

@@ -10,6 +10,7 @@ from reconciler.errors import InvalidInput
 from reconciler.fixity import Member, Tree
 from reconciler.golden.recipes import import_command
 from reconciler.golden.store import Store
+from reconciler.golden.verification import Verification
 from reconciler.home import Home
 from reconciler.machine import boards
 from reconciler.machine.values import FLASH, Blueprint, Slot
@@ -54,7 +55,8 @@ class Outfit:
         return blueprint
 
     def _hindrances(self, blueprint: Blueprint) -> Iterator[str]:
-        id, verification = self._golden.id, Store.of_goldens(self._home).verification(self._image)
+        images = (self._image, *(part.sha256 for part in self.parts))
+        id, verification = self._golden.id, Verification.of(self._home, self._golden, images)
         # A spec that no file gave is the verification itself, or a work that has been proven on this golden.
         if verification and verification.has_silent_agent and blueprint.has_agent and self._spec.acquisition:
             yield f"the agent of {id} did not answer when last verified; mend it, then `reconcile golden verify {id}`"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reconciler.catalog.goldens import Golden
-from reconciler.golden.store import Finding
+from reconciler.golden.verification import Finding
 from reconciler.guest.agent import Agent
 
 DISK_CHECKS = (
@@ -20,11 +20,13 @@ DISK_CHECKS = (
 )
 """What systems say when they have noticed a power cut."""
 
+WITHOUT_ACCOUNTS = ("windows-98", "macos-9")
+"""The agent's builds for systems that have no administrators."""
+
 
 def of_a_silent_agent(why: str) -> Iterator[Finding]:
-    yield Finding(
-        check="agent", result="failed", detail=f"{why}; install it from the CD that `reconcile agent cd` makes"
-    )
+    cure = "if the screenshot shows a desktop, install the agent from the CD that `reconcile agent cd` makes"
+    yield Finding(check="agent", result="failed", detail=f"{why}; {cure}")
     for check in ("autologon", "cleanliness", "power loss"):
         yield Finding(check=check, result="not checked", detail="it needs the agent")
 
@@ -38,7 +40,7 @@ def of_a_running_guest(agent: Agent, golden: Golden) -> Iterator[Finding]:
         yield Finding(check="agent", result="passed", detail=f"it answers, with {len(offered)} capabilities")
     audit = agent.audit().model_dump() if "audit" in offered else {}
     yield autologon(agent.system_info().desktop if "system_info" in offered else None, audit.get("autologon"))
-    yield cleanliness(audit)
+    yield cleanliness(audit, has_accounts=not (golden.agent and golden.agent.build in WITHOUT_ACCOUNTS))
 
 
 def autologon(in_desktop: bool | None, is_set: bool | None) -> Finding:
@@ -51,7 +53,7 @@ def autologon(in_desktop: bool | None, is_set: bool | None) -> Finding:
     return Finding(check="autologon", result="failed", detail=f"the agent is in no desktop session; {cure}")
 
 
-def cleanliness(audit: dict[str, Any]) -> Finding:
+def cleanliness(audit: dict[str, Any], *, has_accounts: bool) -> Finding:
     administrators, faults = audit.get("administrators"), []
     if administrators is not None and len(administrators) != 1:
         faults.append(f"there are {len(administrators)} administrators, and should be one")
@@ -59,7 +61,8 @@ def cleanliness(audit: dict[str, Any]) -> Finding:
     for key, place in (("profiles", "other profiles"), ("temp", "in temp"), ("bin", "in the bin")):
         if audit.get(key):
             faults.append(f"{place}: {', '.join(audit[key][:5])}")
-    unknown = [key for key in ("administrators", "profiles", "temp", "bin") if audit.get(key) is None]
+    asked = ("administrators", "profiles", "temp", "bin") if has_accounts else ("temp", "bin")
+    unknown = [key for key in asked if audit.get(key) is None]
     if any(each["passwordless"] is None for each in administrators or ()):
         unknown.append("passwords")
     if faults:
@@ -68,4 +71,5 @@ def cleanliness(audit: dict[str, Any]) -> Finding:
         return Finding(
             check="cleanliness", result="not checked", detail=f"look at these yourself: {', '.join(unknown)}"
         )
-    return Finding(check="cleanliness", result="passed", detail="one administrator with no password, and no leftovers")
+    accounts = "one administrator with no password" if has_accounts else "a system without accounts"
+    return Finding(check="cleanliness", result="passed", detail=f"{accounts}, and no leftovers")

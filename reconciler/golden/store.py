@@ -20,27 +20,6 @@ class Built(Value):
     time: datetime
 
 
-class Finding(Value):
-    check: Literal["agent", "autologon", "cleanliness", "power loss"]
-    result: Literal["passed", "failed", "not checked"]
-    detail: str
-
-
-class Verification(Value):
-    format: Literal[1] = 1
-    time: datetime
-    findings: tuple[Finding, ...]
-
-    @property
-    def has_silent_agent(self) -> bool:
-        return any((each.check, each.result) == ("agent", "failed") for each in self.findings)
-
-    @property
-    def summary(self) -> str:
-        wanting = [f"{each.check} {each.result}" for each in self.findings if each.result != "passed"]
-        return "its agent does not answer" if self.has_silent_agent else ", ".join(wanting) or "verified"
-
-
 @dataclass(frozen=True)
 class Store:
     folder: Path
@@ -70,13 +49,6 @@ class Store:
     def current(self, id: str) -> Built | None:
         built = self._record(self.folder / f"{id}.json")
         return built if built and self.path(built.sha256).is_file() else None
-
-    def verification(self, sha256: str) -> Verification | None:
-        path = self.path(sha256).with_suffix(".verified")
-        return Verification.stored_in(path) if path.exists() else None
-
-    def mark(self, sha256: str, verification: Verification) -> None:
-        files.write_text(self.path(sha256).with_suffix(".verified"), verification.model_dump_json(indent=2))
 
     def unused(self, wanted: set[str]) -> Iterator[Path]:
         """The files that are neither `wanted` nor the current one of some id."""

@@ -19,7 +19,8 @@ from reconciler.document.fields import Model, Value
 from reconciler.engine import analysis
 from reconciler.errors import InvalidInput, suggest
 from reconciler.golden import recipes
-from reconciler.golden.store import Store, Verification
+from reconciler.golden.store import Store
+from reconciler.golden.verification import Verification
 from reconciler.home import Home
 from reconciler.manifest.models import AUTO, Manifest
 from reconciler.workbench.session import Session
@@ -50,7 +51,13 @@ def image_of(home: Home, entry: Golden | Tool) -> Image | None:
     if built is None:
         return None
     outdated, sha256 = built.recipe != recipes.recipe_key(entry), built.sha256
-    return Image(path=store.path(sha256), sha256=sha256, outdated=outdated, verification=store.verification(sha256))
+    verification = Verification.of(home, entry, (sha256, *_parts(home, entry))) if isinstance(entry, Golden) else None
+    return Image(path=store.path(sha256), sha256=sha256, outdated=outdated, verification=verification)
+
+
+def _parts(home: Home, golden: Golden) -> list[str]:
+    needed = [part for part in ("loader", "uefi") if getattr(golden.hardware, part)]
+    return [built.sha256 for part in needed if (built := Store.of_parts(home).current(f"{golden.id}.{part}"))]
 
 
 def build_golden(session: Session, id: str, *, again: bool = False) -> Golden:

@@ -18,7 +18,8 @@ from reconciler.engine.site import Site
 from reconciler.engine.state import UNKNOWN, Desired
 from reconciler.errors import InvalidInput, NotConverged, ReconcileError
 from reconciler.golden import auditing, importing, recipes
-from reconciler.golden.store import Finding, Store, Verification
+from reconciler.golden.store import Store
+from reconciler.golden.verification import Finding, Verification
 from reconciler.machine import boards, plain
 from reconciler.machine.values import DATA_LINK, FLASH, Slot
 from reconciler.manifest.models import Machine, Manifest
@@ -39,6 +40,8 @@ def preparing(
     session: Session, id: str, disk: Path, cd: Path | None, installer: Path | None, loader: Path | None
 ) -> list[list[str]]:
     """The last command runs the machine. Any before it are needed once."""
+    if disk.is_dir():
+        raise InvalidInput(f"{disk}: is a folder; name the disk's image, which `qemu-img create` makes")
     spec = _bare_spec(session, id)
     blueprint, hardware, first = desire(session.site(spec.name), spec).blueprint, spec.golden.hardware, []
     slots = [Slot(target="hdc", kind="cdrom", boot=not loader)] if installer else []
@@ -69,13 +72,14 @@ def verify(session: Session, id: str, within: float) -> tuple[Verification, Path
         try:
             site.domain.remove()  # what an earlier try may have left
             findings = tuple(_examine(site, spec, within, picture))
-            sha256 = desire(site, spec).blueprint.golden
+            blueprint = desire(site, spec).blueprint
         finally:
             site.power_off()
             site.domain.remove()
-    assert sha256 != UNKNOWN
+    assert blueprint.golden != UNKNOWN
     verification = Verification(time=datetime.now(UTC), findings=findings)
-    store.mark(sha256, verification)
+    parts = (slot.original for slot in blueprint.slots if slot.original)
+    verification.keep(session.home, spec.golden, (blueprint.golden, *parts))
     return verification, picture
 
 
@@ -120,7 +124,7 @@ def _first_boot(site: Site, want: Desired, within: float) -> str | None:
             return f"it did not answer within {within:g} s"
     if error and not isinstance(error, NotConverged):
         raise error
-    return str(error) if error else None
+    return str(error).partition("; see ")[0] if error else None  # its advice is for a machine that stays
 
 
 def _after_a_power_cut(site: Site, want: Desired, within: float) -> Finding:
@@ -128,15 +132,20 @@ def _after_a_power_cut(site: Site, want: Desired, within: float) -> Finding:
     assert agent
     site.domain.power_off()
     site.domain.boot(have.build, have.build.discs, "power-cut")
-    console, read = site.console(want.spec.golden.hardware.pointer), None
+    console, read, unread = site.console(want.spec.golden.hardware.pointer), None, None
     for _ in Deadline(within).tries(every=0):
         if agent.boot(timeout=2):
+            if unread or read is None:
+                detail = f"it came back, but its screen was not read: {unread or 'it gave no picture'}"
+                return Finding(check="power loss", result="not checked", detail=detail)
             return Finding(check="power loss", result="passed", detail="it came back, and no disk check was seen")
-        with suppress(ReconcileError):
+        try:
             if (frame := console.frame()) != read:
                 read = frame
                 if phrase := next(filter(text.read(frame).shows, auditing.DISK_CHECKS), None):
                     return Finding(check="power loss", result="failed", detail=f'the screen then said "{phrase}"')
+        except ReconcileError as error:
+            unread = error
         pause(0.2)
     return Finding(check="power loss", result="failed", detail=f"it did not come back within {within:g} s")
 
