@@ -11,8 +11,8 @@ from reconciler.errors import InvalidInput
 from reconciler.guest import builds
 
 LABEL = "AGENT"
-VOLUME_LABEL = slice(0x8028, 0x8048)
-"""Where a CD's image has its label."""
+MAKER, MAKER_AT = "RECONCILE AGENT CD", slice(0x823E, 0x82BE)
+"""The CD's application identifier, and where its image has that."""
 CONTROL_ADDRESS = "10.0.3.15:9009"
 MAX_INSTALLER = 600 * 1024 * 1024
 
@@ -71,7 +71,7 @@ def burn(build: AgentBuild, target: Path, address: str, python: Path | None) -> 
     import pycdlib
 
     iso = pycdlib.PyCdlib()
-    iso.new(joliet=3, rock_ridge="1.09", vol_ident=LABEL)
+    iso.new(joliet=3, rock_ridge="1.09", vol_ident=LABEL, app_ident_str=MAKER)
     installer = _name_for(python, build) if python else None
     for name, text in contents(build, address, installer).items():
         iso.add_fp(io.BytesIO(text.encode("ascii")), len(text), _short(name), name, f"/{name}", 0o100555)
@@ -84,9 +84,9 @@ def burn(build: AgentBuild, target: Path, address: str, python: Path | None) -> 
 def is_ours(path: Path) -> bool:
     """Whether a file is empty, or a build or a CD that was made here."""
     with path.open("rb") as file:
-        start = file.read(VOLUME_LABEL.stop)
+        start = file.read(MAKER_AT.stop)
     is_a_build = start.startswith(builds.HEAD.partition(" {build}")[0].encode())
-    return not start or is_a_build or start[VOLUME_LABEL].strip() == LABEL.encode()
+    return not start or is_a_build or start[MAKER_AT].strip() == MAKER.encode()
 
 
 def _short(name: str) -> str:

@@ -15,6 +15,7 @@ from reconciler.errors import InvalidInput
 from reconciler.guest import builds, installation
 from reconciler.workbench import agents
 from tests.agentbox.guests import CONTRACT
+from tests.intake import making
 
 BUILDS = get_args(AgentBuild)
 
@@ -67,13 +68,13 @@ def test_a_cd_holds_the_agent_and_the_user_s_python(studio, build):
 
 
 def test_only_our_own_files_are_written_over(studio):
-    original = studio.write("disc1.iso", "the only copy")
+    original = studio.write("disc1.iso", theirs := making.iso(studio.write("art/a", "a").parent, "-V", "AGENT"))
     for write in (agents.build, agents.cd):
         with pytest.raises(InvalidInput, match="already exists"):
             write("linux", original)
         for build in ("linux", "macosx"):
             write(build, studio.folder / write.__name__)
-    assert original.read_text() == "the only copy"
+    assert original.read_bytes() == theirs
 
 
 @pytest.mark.parametrize(
