@@ -20,6 +20,9 @@ EMPTY = NEWLINE[:0]
 TEXT = type(EMPTY.decode("ascii"))
 REPLACEMENT = binascii.unhexlify("efbfbd".encode("ascii")).decode("utf-8")
 
+REFUSALS = (EnvironmentError, os.error)  # MacPython's own error is no kind of the first
+
+lstat = getattr(os, "lstat", os.stat)  # MacPython has none
 monotonic = getattr(time, "monotonic", time.time)  # type: Callable[[], float]
 
 
@@ -59,7 +62,7 @@ def attempt(function, *arguments):
     """What `function` returns; nothing, if the system refuses."""
     try:
         return function(*arguments)
-    except EnvironmentError:
+    except REFUSALS:
         return None
 
 
@@ -106,7 +109,7 @@ def make_folder(path):
     # type: (str | bytes) -> None
     try:
         os.makedirs(path)
-    except OSError:
+    except REFUSALS:
         if not os.path.isdir(path):
             raise
 

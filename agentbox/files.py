@@ -1,19 +1,23 @@
 """Files in the guest. Contents cross the wire as base64, one chunk a call, so any size fits."""
 
 import binascii
+import errno
 import os
 import shutil
 import stat
+import sys
 
-from agentbox.dialect import REPLACEMENT, attempt, in_order, make_folder, raw, text, write
+from agentbox.core import new_id
+from agentbox.dialect import EMPTY, REPLACEMENT, attempt, in_order, lstat, make_folder, raw, text, write
 
 MYPY = False
 if MYPY:
-    from typing import Any
+    from typing import Any, Callable
 
 CHUNK = 65536
 MAX_READ = 2 * 1024 * 1024
 KINDS = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+UNREADABLE = {"kind": "other", "size": 0, "modified": 0, "mode": 0}
 
 
 def make_parent(path):
@@ -42,6 +46,17 @@ def names_in(folder, ignored=()):
     return in_order([name for name in names if not [1 for start in ignored if name.lower().startswith(start)]])[:100]
 
 
+def copy_link(source, target):
+    # type: (Any, Any) -> None
+    os.symlink(os.readlink(source), target)
+
+
+def spare_the_end_of_a_link(source, target):
+    # type: (Any, Any) -> None
+    if os.path.islink(source) and not os.path.islink(target) and os.path.realpath(source) == os.path.realpath(target):
+        raise ValueError("%s is only a link to %s, and would take its place" % (text(source), text(target)))
+
+
 class Files:
     """As Unix has them. Other systems replace the methods that have no `do_`."""
 
@@ -59,15 +74,40 @@ class Files:
             return text(name)
         return text(name).replace(REPLACEMENT, "?")
 
+    def join(self, folder, name):
+        # type: (Any, Any) -> Any
+        return os.path.join(folder, name)
+
     def replace(self, source, target):
         # type: (Any, Any) -> None
-        os.rename(source, target)
+        try:
+            os.rename(source, target)
+        except OSError:
+            if getattr(sys.exc_info()[1], "errno", None) != errno.EXDEV:
+                raise
+            self.copy(source, target)
+            self.remove(source)
+
+    def put(self, copy, source, target):
+        # type: (Callable[[Any, Any], None], Any, Any) -> None
+        """What is at `target` stays until the copy is whole."""
+        if not attempt(lstat, target):
+            copy(source, target)
+            return
+        partial = self.join(os.path.dirname(target), (isinstance(target, type(EMPTY)) and raw(new_id())) or new_id())
+        try:
+            copy(source, partial)
+            self.replace(partial, target)
+        finally:
+            attempt(self.remove, partial)
 
     def remove(self, path):
         # type: (Any) -> None
         if os.path.isdir(path) and not os.path.islink(path):
-            shutil.rmtree(path)
-        elif attempt(os.lstat, path):
+            for name in os.listdir(path):
+                self.remove(self.join(path, name))
+            os.rmdir(path)
+        elif attempt(lstat, path):
             os.remove(path)
 
     def copy_file(self, source, target):
@@ -85,7 +125,7 @@ class Files:
 
     def describe(self, path):
         # type: (Any) -> dict[str, Any] | None
-        info = attempt(os.lstat, path)
+        info = attempt(lstat, path)
         if not info:
             return None
         return {
@@ -99,16 +139,16 @@ class Files:
     def copy(self, source, target):
         # type: (Any, Any) -> None
         if os.path.islink(source):
-            self.remove(target)
-            os.symlink(os.readlink(source), target)
+            spare_the_end_of_a_link(source, target)
+            self.put(copy_link, source, target)
             return
         if os.path.isdir(source):
             names = os.listdir(source)
             make_folder(target)
             for name in names:
-                self.copy(os.path.join(source, name), os.path.join(target, name))
+                self.copy(self.join(source, name), self.join(target, name))
         else:
-            self.copy_file(source, target)
+            self.put(self.copy_file, source, target)
         self.set_date(target, os.stat(source).st_mtime)
 
     def do_stat(self, path):
@@ -123,8 +163,8 @@ class Files:
         # type: (str, int, int) -> list[dict[str, Any]]
         folder = self.native(path)
         names = in_order(os.listdir(folder))[offset : offset + count]
-        found = [self.describe(os.path.join(folder, name)) for name in names]
-        return [entry for entry in found if entry]
+        paths = [self.join(folder, name) for name in names]
+        return [self.describe(each) or dict(UNREADABLE, name=self.name_of(each)) for each in paths]
 
     def do_read_file(self, path, offset, size):
         # type: (str, int, int) -> str
@@ -170,6 +210,7 @@ class Files:
 
     def do_move(self, source, target):
         # type: (str, str) -> None
+        spare_the_end_of_a_link(self.native(source), self.native(target))
         self.replace(self.native(source), self.native(target))
 
     def do_delete(self, path):

@@ -4,11 +4,12 @@ import calendar
 import os
 import time
 
+import macfs
 import macostools
 
 from agentbox.classic.paths import from_mac, to_mac
 from agentbox.core import new_id
-from agentbox.dialect import attempt, make_folder, raw
+from agentbox.dialect import REFUSALS, make_folder, raw
 from agentbox.files import Files
 
 MYPY = False
@@ -62,17 +63,15 @@ class ClassicFiles(Files):
         os.rename(target, aside)
         try:
             os.rename(source, target)
-        except EnvironmentError:
+        except REFUSALS:
             os.rename(aside, target)
             raise
         os.remove(aside)
 
     def set_date(self, path, modified):
         # type: (Any, float) -> None
-        if os.path.isdir(path):
-            attempt(Files.set_date, self, path, modified - EPOCH)
-        else:
-            Files.set_date(self, path, modified - EPOCH)
+        created, _, backed_up = macfs.FSSpec(path).GetDates()
+        macfs.FSSpec(path).SetDates(created, modified - EPOCH, backed_up)
 
     def set_mode(self, path, mode):
         # type: (Any, int) -> None
@@ -86,4 +85,14 @@ class ClassicFiles(Files):
             for name in names:
                 self.copy(os.path.join(source, name), os.path.join(target, unversioned(name)))
         else:
-            macostools.copy(source, target, 0, 1)  # with both forks, its type and its dates
+            self.put(self.copy_file, source, target)
+
+    def copy_file(self, source, target):
+        # type: (Any, Any) -> None
+        macostools.copy(source, target, 0, 1)  # with both forks, its type and its dates
+
+    def do_delete(self, path):
+        # type: (str) -> None
+        if self.native(path).endswith(raw(":")):
+            raise ValueError("%s is a whole disk; name what is to be deleted" % path)
+        Files.do_delete(self, path)

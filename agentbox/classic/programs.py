@@ -10,7 +10,7 @@ import MacOS
 from agentbox import minijson
 from agentbox.classic.files import existing
 from agentbox.classic.paths import to_mac
-from agentbox.dialect import attempt, describe_error, raw, read_end, text, write
+from agentbox.dialect import REFUSALS, attempt, describe_error, raw, read_end, text, write
 
 MYPY = False
 if MYPY:
@@ -145,7 +145,7 @@ class Runs:
         self.runs = {}  # type: dict[str, Run]
         try:
             spec = minijson.loads(text(read_end(record, 1 << 16)))
-        except (EnvironmentError, ValueError):
+        except REFUSALS + (ValueError,):
             return
         self.runs[spec["run"]] = Run(table, spec)
 

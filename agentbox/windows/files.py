@@ -38,15 +38,24 @@ def replace(source, target):
         os.rename(source, target)
 
 
+def unlimited(path):
+    # type: (Any) -> Any
+    """A long path in the form that may pass 260 characters."""
+    if api.Strings.wide and len(path) > 200 and path[1:3] == ":\\":
+        return "\\\\?\\" + path
+    return path
+
+
 class WindowsFiles(Files):
     def native(self, path):
         # type: (str) -> Any
         if not is_text(path):
             raise TypeError("a path is text")
-        path = os.path.normpath(path + "\\" * path.endswith(":"))
-        if api.Strings.wide and len(path) > 200 and path[1:3] == ":\\":
-            path = "\\\\?\\" + path  # lifts the limit of 260 characters
-        return api.native(path)
+        return api.native(unlimited(os.path.normpath(path + "\\" * path.endswith(":"))))
+
+    def join(self, folder, name):
+        # type: (Any, Any) -> Any
+        return unlimited(os.path.join(folder, name))
 
     def name_of(self, path):
         # type: (Any) -> str
@@ -58,13 +67,13 @@ class WindowsFiles(Files):
 
     def remove(self, path):
         # type: (Any) -> None
-        """Not by `shutil`, which stops at read-only files, and empties what a junction leads to."""
+        """Read-only files go too, and what a junction leads to stays."""
         attributes = kernel32.GetFileAttributes(path)
         if attributes == -1:
             return
         if attributes & FOLDER and not attributes & REPARSE_POINT:
             for name in os.listdir(path):
-                self.remove(os.path.join(path, name))
+                self.remove(self.join(path, name))
         if not attributes & REPARSE_POINT:
             os.chmod(path, stat.S_IWRITE)
         if attributes & FOLDER:

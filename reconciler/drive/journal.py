@@ -42,6 +42,7 @@ class Journal:
 
     def write(self, by: str, what: str, why: str = "", *facts: Fact) -> None:
         """When this returns, the entry is on the disk."""
+        what, why = (text.encode(errors="backslashreplace").decode() for text in (what, why))  # as from a Latin-1 name
         line = Entry(time=datetime.now(UTC), by=by, what=what, why=why, facts=facts).model_dump_json()
         with self.path.open("a+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)

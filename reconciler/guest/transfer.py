@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from reconciler.drive.kept import crc_of
 from reconciler.errors import InvalidInput
 from reconciler.guest.agent import CHUNK, Agent
 from reconciler.guest.replies import FileInfo
-from reconciler.guest.wire import GuestError
+from reconciler.guest.wire import GuestError, is_unicode
 
 MAX_PICTURE = 256 * 1024 * 1024
 
@@ -21,20 +22,27 @@ def push(agent: Agent, source: Path, target: str) -> str:
     there = agent.stat(target.rstrip("/\\") + "/.") if source.name else None
     if there or target.endswith(("/", "\\")):
         target = f"{target.rstrip('/')}/{source.name}"
-    _push(agent, source, target, depth=0)
+    for here, to in list(_pairs(source, target, depth=0)):  # so that any refusal comes before the first copy
+        if here.is_dir():
+            agent.tell("make_folder", path=to)
+        else:
+            _replace(agent, here, to)
     return target
 
 
-def _push(agent: Agent, source: Path, target: str, depth: int) -> None:
+def _pairs(source: Path, target: str, depth: int) -> Iterator[tuple[Path, str]]:
     if depth > fixity.MAX_DEPTH:
         raise InvalidInput(f"{source}: is more than {fixity.MAX_DEPTH} folders deep; does a link lead in a circle?")
-    if source.is_dir():
-        agent.tell("make_folder", path=target)
-        for child in sorted(source.iterdir()):
-            _push(agent, child, f"{target}/{child.name}", depth + 1)
-        return
-    if not source.is_file():
+    if not (source.is_file() or source.is_dir()):
         raise InvalidInput(f"{source}: is neither a file nor a folder; leave it out")
+    if not is_unicode(target):
+        raise InvalidInput(f"{source}: would get a name that is not UTF-8; push it in an archive, or rename a copy")
+    yield source, target
+    for child in sorted(source.iterdir()) if source.is_dir() else ():
+        yield from _pairs(child, f"{target}/{child.name}", depth + 1)
+
+
+def _replace(agent: Agent, source: Path, target: str) -> None:
     folder = target[: max(target.rfind("/"), target.rfind("\\")) + 1]
     partial = f"{folder}{files.PARTIAL}{secrets.token_hex(4)}"
     info = source.stat()
@@ -81,10 +89,13 @@ def _pull(agent: Agent, artwork: str, source: str, info: FileInfo, target: Path,
     if info.kind == "folder":
         target.mkdir()
         for child in agent.list_files(source):
-            if child.kind in ("file", "folder"):
-                _pull(agent, artwork, f"{source}/{child.name}", child, target / confined(child.name), depth + 1)
+            path = f"{source}/{child.name}"
+            if child.kind not in ("file", "folder"):
+                events.emit("warning", artwork, f"left out {path}, which is a link or a device, or cannot be read")
+            elif "?" in child.name and not agent.stat(path):
+                raise GuestError(f"{path} has a name that is not UTF-8; pack its folder in the guest, and pull that")
             else:
-                events.emit("warning", artwork, f"left out {source}/{child.name}, which is a link or a device")
+                _pull(agent, artwork, path, child, target / confined(child.name), depth + 1)
         _set_date(target, info)
     else:
         pull_file(agent, source, info, target)

@@ -7,6 +7,7 @@ is sent again keeps its id and names the agent's boot, and by those the agent ne
 
 from __future__ import annotations
 
+import json
 import secrets
 import selectors
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ from reconciler.guest.standing import Standing
 if TYPE_CHECKING:  # a receipt is honoured without the models
     from reconciler.catalog.goldens import Transport
 
-__all__ = ["GuestError", "Line", "Silent"]
+__all__ = ["GuestError", "Line", "Silent", "is_unicode"]
 
 STAGGER = 0.3
 """Seconds of silence before one more way is tried."""
@@ -32,6 +33,14 @@ WEDGED = 0.8
 
 STALL = 5
 """Seconds after which a call is sent by a second transport too, and an unanswered ping is sent afresh."""
+
+MAX_PARAMS = 4_000_000
+"""Bytes. The agent drops a line of over 4 MiB, and cannot tell whose it was."""
+
+
+def is_unicode(text: str) -> bool:
+    """An argument or a file's name that is not UTF-8 has halves of characters in it."""
+    return text.encode(errors="replace").decode() == text
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,10 @@ class Line:
         return Line(lanes, self.tcp if transport == "tcp" else None, self.poll if transport == "poll" else None)
 
     def call(self, method: str, params: dict[str, Any], timeout: float) -> Any:
+        if len(json.dumps(params)) > MAX_PARAMS:
+            raise GuestError(f"the call of {method} is over the limit of {MAX_PARAMS // 10**6} MB; push it as a file")
+        if not is_unicode(json.dumps(params, ensure_ascii=False)):
+            raise GuestError(f"the call of {method} has text that is not UTF-8; convert it, or push it in a file")
         with selectors.DefaultSelector() as selector:
             call = _Call(self.ways(), Standing(self.wedges), selector, method, params)
             try:

@@ -63,8 +63,9 @@ def list_files(session: Session, name: str, path: str) -> list[FileInfo]:
 def push(session: Session, name: str, source: Path, target: str) -> str:
     if not source.exists():
         raise InvalidInput(f"{source}: does not exist; check the path")
-    with changing(session.known(name), "write_file", f"push {source.absolute()} to {target}") as agent:
-        return transfer.push(agent, source.absolute(), target)
+    source = source.resolve() if source.name == ".." else source.absolute()
+    with changing(session.known(name), "write_file", f"push {source} to {target}") as agent:
+        return transfer.push(agent, source, target)
 
 
 def pull(session: Session, name: str, source: str, target: Path, *, replace: bool = False) -> Path:
@@ -100,6 +101,9 @@ def _relocate(session: Session, name: str, method: str, source: str, target: str
 def delete(session: Session, name: str, path: str, *, recursive: bool = False) -> None:
     if re.fullmatch(r"([A-Za-z]:)?[/\\.]*", path):
         raise InvalidInput(f'"{path}" is a whole disk, or no path at all; name what is to be deleted')
+    path = path.rstrip("/")  # or a link would stand for the folder that it leads to
+    if re.search(r"[/\\]\.\.?\\*$", path):
+        raise InvalidInput(f'"{path}" ends in a dot; give the name of the folder that is to be deleted')
     site = session.known(name)
     if (info := agent_of(site, "delete").stat(path)) is None:
         raise GuestError(f"{name} has no {path}; check the path with `reconcile guest ls`")

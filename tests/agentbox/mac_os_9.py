@@ -26,6 +26,26 @@ def translated(function, paths=1):
     return lambda *arguments: function(*(list(map(on_host, arguments[:paths])) + list(arguments[paths:])))
 
 
+class MacError(Exception):
+    """What the `os` module raises there."""
+
+
+def of_the_mac(function, paths=1):
+    def call(*arguments):
+        try:
+            return translated(function, paths)(*arguments)
+        except OSError:
+            error = sys.exc_info()[1]
+            raise MacError(error.errno, error.strerror)
+
+    return call
+
+
+def file_spec(path):
+    dates = 0, os.stat(path).st_mtime, 0
+    return Namespace(GetDates=lambda: dates, SetDates=lambda made, date, saved: set_dates(path, (date, date)))
+
+
 def module(name, **contents):
     made = sys.modules[name] = types.ModuleType(name)
     vars(made).update(contents)
@@ -46,7 +66,7 @@ def copy(source, target, createpath, copydates):
     with open(source, "rb") as old:
         with open(target, "wb") as new:
             shutil.copyfileobj(old, new)
-    os.utime(target, (os.stat(source).st_mtime,) * 2)
+    set_dates(target, (os.stat(source).st_mtime,) * 2)
 
 
 class Namespace:
@@ -63,6 +83,7 @@ with open(sys.argv[1]) as file:
 module("findertools", launch=launch, processes=lambda: [(name, code) for code, name in running.items()])
 module("aetools", TalkTo=lambda creator: Namespace(send=lambda suite, event: running.pop(creator)))
 module("gestalt", gestalt={"sysv": 0x922, "ram ": 1 << 29}.get)
+module("macfs", FSSpec=file_spec)
 module("macostools", copy=copy)
 module(
     "MacOS",
@@ -75,11 +96,13 @@ module(
     File=Namespace(FSSpec=lambda spec: Namespace(as_pathname=lambda: "Macintosh HD:" + FOLDERS[spec[1]])),
     Qd=Namespace(GetQDGlobalsScreenBits=lambda: Namespace(bounds=(0, 0, 800, 600))),
 )
-for name in ("stat", "lstat", "mkdir", "rmdir", "remove", "utime"):
-    setattr(os, name, translated(getattr(os, name)))
-list_on_host = translated(os.listdir)
+set_dates, list_on_host = translated(os.utime), of_the_mac(os.listdir)
+for name in ("stat", "mkdir", "rmdir", "remove"):
+    setattr(os, name, of_the_mac(getattr(os, name)))
+for name in ("lstat", "utime", "chmod", "symlink", "readlink", "getpid"):
+    delattr(os, name)
 os.listdir = lambda path: [name.decode("utf-8").encode("mac-roman").replace(":", "/") for name in list_on_host(path)]
-os.rename, os.path, os.curdir = translated(os.rename, 2), macpath, ":"
+os.rename, os.path, os.curdir, os.error = of_the_mac(os.rename, 2), macpath, ":", MacError
 __builtin__.open = translated(open)
 sys.modules.update(dict.fromkeys(["thread", "json", "subprocess", "ctypes"]))
 sys.modules.pop("threading", None)

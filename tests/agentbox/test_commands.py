@@ -1,7 +1,12 @@
 """`reconcile guest`, from its arguments to the real agent. Only the machine around the agent is a stand-in."""
 
+import errno
 import json
+import os
+import shutil
+import tempfile
 from contextlib import nullcontext
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -131,3 +136,58 @@ def test_nothing_is_written_over_or_deleted_by_a_slip(run, studio):
     assert {each.name: each.read_text() for each in folder.iterdir()} == {"b": "a", "c": "b"}
     run("rm", "work", folder, "-r")
     assert not folder.exists()
+
+
+@pytest.mark.parametrize("command", ["cp", "mv"])
+@pytest.mark.parametrize(("leads_to", "target"), [("art", "art"), ("art/a", "art/a"), ("elsewhere", "art")])
+def test_a_link_never_takes_the_place_of_a_folder_or_of_its_own_file(run, studio, command, leads_to, target):
+    only_copy = studio.write("art/a", "a")
+    (studio.folder / "link").symlink_to(leads_to)
+    with pytest.raises(GuestError):
+        run(command, "work", studio.folder / "link", studio.folder / target, "--force")
+    assert only_copy.read_text() == "a"
+
+
+def test_a_copy_that_fails_leaves_what_it_would_have_replaced(run, studio, monkeypatch):
+    def fill_the_disk(source, target):
+        Path(os.fsdecode(target)).write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    new, old = studio.write("art/new", "new"), studio.write("art/old", "old")
+    monkeypatch.setattr(shutil, "copyfile", fill_the_disk)
+    with pytest.raises(GuestError, match="No space"):
+        run("cp", "work", new, old, "--force")
+    assert {each.name: each.read_text() for each in old.parent.iterdir()} == {"new": "new", "old": "old"}
+
+
+def test_a_folder_moves_to_another_file_system(run, studio):
+    folder = studio.write("art/in/a", "a").parents[1]
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
+        run("mv", "work", folder, f"{other}/art")
+        assert Path(other, "art/in/a").read_text() == "a" and not folder.exists()
+
+
+def test_dots_and_slashes_never_lead_to_another_folder(run, studio):
+    art, there = studio.write("art/in/a", "a").parents[1], studio.write("guest/to/b", "b").parent
+    run("push", "work", art / "in/..", there)
+    assert (there / "art/in/a").read_text() == "a"
+    for end in ("in/..", "in/../", "."):
+        with pytest.raises(InvalidInput, match="ends in a dot"):
+            run("rm", "work", f"{art}/{end}", "-r")
+    (there / "link").symlink_to(art)
+    run("rm", "work", f"{there}/link/", "-r")
+    assert (art / "in/a").exists() and not (there / "link").is_symlink()
+
+
+def test_what_the_wire_cannot_carry_is_refused_at_once_and_by_name(run, studio):
+    art = studio.write("art/a", "a").parent
+    studio.write(os.fsdecode(b"art/caf\xe9"), "b")
+    with pytest.raises(InvalidInput, match="not UTF-8; push it in an archive"):
+        run("push", "work", art, studio.folder / "pushed")
+    with pytest.raises(GuestError, match=r"caf\? has a name that is not UTF-8"):
+        run("pull", "work", art, studio.folder / "pulled")
+    assert not any(studio.folder.glob("pu*ed"))
+    with pytest.raises(GuestError, match="not UTF-8"):
+        run("shell", "work", os.fsdecode(b"echo \xe9"))
+    with pytest.raises(GuestError, match="over the limit of 4 MB"):
+        run("python", "work", "#" * 5_000_000)

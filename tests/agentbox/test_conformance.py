@@ -192,6 +192,9 @@ def test_files_are_listed_replaced_and_deleted(guest, here):
         "c": b"c",
     }
     agent.tell("set_attributes", path=f"{here}/in/b", modified=10**9, mode=0o444)
+    agent.tell("copy", source=f"{here}/in/c", target=f"{here}/in/b")
+    assert (content(guest, f"{here}/in/b"), len(list(agent.list_files(f"{here}/in")))) == (b"c", 2)
+    agent.tell("set_attributes", path=f"{here}/in/b", modified=10**9, mode=0o444)
     for _ in range(2):
         agent.tell("delete", path=f"{here}/in")
     assert list(agent.list_files(here)) == []

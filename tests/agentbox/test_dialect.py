@@ -23,11 +23,11 @@ LATER_ATTRIBUTES = {
     "2.5": {"format", "relpath", "is_set", "is_alive", "create_connection", "total_seconds", "casefold", "bit_length"},
     "2.3": {"partition", "rpartition", "rsplit", "format_exc", "lexists", "devnull", "urandom", "getsid", "Struct"},
 }
-EVERYWHERE = """agentbox typing binascii calendar dummy_threading getopt glob os random re select shutil socket stat
-    struct sys threading time traceback unicodedata"""
+EVERYWHERE = """agentbox typing binascii calendar dummy_threading errno getopt glob os random re select shutil socket
+    stat struct sys threading time traceback unicodedata"""
 NEEDS = {
-    builds.MAINS["macos-9"]: ("2.3", "aetools Carbon findertools gestalt MacOS macostools"),
-    "agentbox.classic.install": ("2.3", "Carbon findertools gestalt MacOS macostools"),
+    builds.MAINS["macos-9"]: ("2.3", "aetools Carbon findertools gestalt macfs MacOS macostools"),
+    "agentbox.classic.install": ("2.3", "Carbon findertools gestalt macfs MacOS macostools"),
     builds.MAINS["macosx"]: ("2.3", "fcntl pwd signal"),
     builds.MAINS["windows-98"]: ("2.5", "ctypes"),
     "agentbox.windows.install": ("2.5", "ctypes"),

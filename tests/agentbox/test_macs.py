@@ -58,6 +58,8 @@ def test_mac_os_9_reads_a_cd_whose_names_end_in_a_version(request, studio):
     with started(request, studio.folder, "macos-9", "2.7") as guest:
         root = guest.agent.mount_cd("DATALINK.TXT", "key")
         guest.agent.tell("copy", source=f"{root}/ARTWORK", target=guest.root)
+        with pytest.raises(GuestError, match="is a whole disk"):
+            guest.agent.tell("delete", path="/Macintosh HD")
     assert sorted(each.name for each in studio.folder.glob("disks/Macintosh HD/work/*")) == ["A.TXT", "CHOIR"]
 
 
@@ -92,6 +94,18 @@ def test_what_is_typed_on_mac_os_x_is_never_part_of_a_script(request, tmp_path):
     calls = (tmp_path / "tools/osascript.calls").read_text()
     assert 'end run\nwith\n" & quit\n' in calls and calls.count("quit") == 1 and "lost" not in calls
     assert "key code 118 using {command down}" in calls
+
+
+@pytest.mark.parametrize(
+    ("answer", "passwordless"), [("true", True), ("echo '(-14090, eDSAuthFailed)'", False), ("exit 1", None)]
+)
+def test_mac_os_x_tries_an_empty_password(request, tmp_path, answer, passwordless):
+    with started(request, tmp_path, "macosx", "current") as guest:
+        script = f"#!/bin/sh\nif [ $2 = -read ]; then echo GroupMembership: root admin; else {answer}; fi\n"
+        (tmp_path / "tools/dscl").write_text(script)
+        assert [(each.name, each.passwordless) for each in guest.agent.audit().administrators] == [
+            ("admin", passwordless)
+        ]
 
 
 def test_the_mac_os_x_cd_makes_a_login_item_and_can_be_run_again(studio):

@@ -186,6 +186,16 @@ def test_a_work_is_delivered_from_the_cd_under_its_true_names(guest, here, wine,
     assert b"".join(guest.agent.read(f"{here}/work/{long}")) == b"found it"
 
 
+def test_a_short_path_leads_to_files_that_lie_past_260_characters(guest, here):
+    only_nt(guest)
+    agent, folder, name = guest.agent, "f" * 120, "n" * 150
+    agent.write(f"{here}/a/{folder}/{name}", b"deep")
+    agent.tell("copy", source=f"{here}/a", target=f"{here}/b")
+    assert [(each.name, each.size) for each in agent.list_files(f"{here}/b/{folder}")] == [(name, 4)]
+    agent.tell("delete", path=f"{here}/b")
+    assert agent.stat(f"{here}/b") is None
+
+
 def test_a_lane_carries_a_long_call_and_its_reply(guest):
     """Over a named pipe, which is opened, read and written as the driver's port is."""
     only_nt(guest)

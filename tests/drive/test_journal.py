@@ -28,6 +28,11 @@ def test_a_line_that_a_crash_cut_short_is_as_if_never_begun(journal):
     assert [entry.what for entry in journal.entries()] == ["clone", "next"]
 
 
+def test_a_name_that_is_not_utf_8_is_recorded_by_its_escapes(journal):
+    journal.write("me", "push caf\udce9")
+    assert list(journal.entries())[-1].what == r"push caf\udce9"
+
+
 def test_a_damaged_line_counts_as_a_touch(journal):
     append(journal, b"\0\0\0\n")
     assert journal.ledger().position.touched
