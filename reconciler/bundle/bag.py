@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import stat
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -15,6 +16,7 @@ DECLARATION, INFO, PAYLOAD_LIST, TAG_LIST = "bagit.txt", "bag-info.txt", "manife
 MAX_LIST = 256 << 20
 MAX_PROBLEMS = 100
 ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+RESPELT = "has had the accents or capitals of its name respelt, as a Mac or a FAT disk does"
 
 
 def pieces_of(path: Path) -> Iterator[bytes]:
@@ -53,6 +55,9 @@ class Packer:
 
     def close(self, info: Mapping[str, str]) -> None:
         payload = dict(self.packed)
+        if lost := sorted(payload.keys() - dict(_walk(self.folder)).keys()):
+            cure = "export to a disk that tells capitals from small letters, and pack the bundle with tar"
+            raise InvalidInput(f"{lost[0]}: the disk under {self.folder.parent} cannot keep that name; {cure}")
         fields = {**info, "Payload-Oxum": f"{sum(size for _, size in payload.values())}.{len(payload)}"}
         self.text(DECLARATION, "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n")
         self.text(INFO, "".join(f"{label}: {' '.join(value.split())}\n" for label, value in fields.items()))
@@ -103,18 +108,26 @@ def check(folder: Path, digest_of: Callable[[str], str] | None = None) -> dict[s
     check_list(folder)
     expected, found = payload | listed(folder, TAG_LIST), dict(_walk(folder))
     expected |= {name: "" for name in (DECLARATION, INFO) if name not in expected}
-    problems = [f"{name}: is missing" for name in expected.keys() - found.keys()]
+    missing, extra = expected.keys() - found.keys(), found.keys() - expected.keys() - {TAG_LIST}
+    respelt = set(map(_folded, missing)) & set(map(_folded, extra))
+    problems = [f"{name}: {RESPELT if _folded(name) in respelt else 'is missing'}" for name in missing]
     problems += [f"{name}: is a link or a device" for name, is_plain in found.items() if not is_plain]
     digest_of = digest_of or (lambda name: fixity.sha256(folder / name))
     problems += [f"{name}: has changed" for name in expected if found.get(name) and digest_of(name) != expected[name]]
-    extra = sorted(name for name in found.keys() - expected.keys() - {TAG_LIST} if found[name])
+    strays = sorted(name for name in extra if found[name] and _folded(name) not in respelt)
     said = [
         *(f"{folder}/{each}; get a good copy of the bundle" for each in sorted(problems)),
-        *(f"{folder}/{name}: does not belong to it; move it out of the bundle" for name in extra),
+        *(f"{folder}/{name}: does not belong to it; move it out of the bundle" for name in strays),
     ]
     if said:
         raise InvalidInput(*said[:MAX_PROBLEMS])
     return payload
+
+
+def check_quickly(folder: Path, digests: fixity.Digests) -> None:
+    """As `check`, but it reads only the files that have changed since the last time."""
+    known = {each.path: each.content for each in digests.tree(folder).members}
+    check(folder, lambda name: known.get(name) or fixity.sha256(folder / name))
 
 
 def check_list(folder: Path) -> None:
@@ -123,6 +136,10 @@ def check_list(folder: Path) -> None:
         raise InvalidInput(
             f"{folder / PAYLOAD_LIST}: has changed, or else {TAG_LIST} has; get a good copy of the bundle"
         )
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _walk(folder: Path) -> Iterator[tuple[str, bool]]:

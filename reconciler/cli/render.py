@@ -35,6 +35,7 @@ def headline(artwork: "ArtworkReport") -> str:
 def findings(artwork: "ArtworkReport") -> Iterator[str]:
     reasons = (reason for reason in artwork.gate.reasons if not reason.startswith("not checked") or artwork.evidence)
     yield from dict.fromkeys([*artwork.problems, *reasons])
+    yield from (f"warning: {each}" for each in artwork.warnings)
     if traffic := artwork.gate.traffic:
         differences = {
             "predicted, and not called": traffic.not_called,

@@ -8,7 +8,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,8 @@ class Document:
     problems: tuple[str, ...] = ()
     """What was wrong, yet left the rest readable."""
     text: str = ""
+    raw: bytes = b""
+    """The file, byte for byte."""
 
     def position(self, location: Location) -> Position:
         """Line and column of `location`, or of the nearest thing around it that was written down."""
@@ -60,7 +62,11 @@ class Document:
 
 
 def read(path: Path) -> Document:
-    return parse(path, _decode(path, _read_bytes(path)))
+    return of_bytes(path, _read_bytes(path))
+
+
+def of_bytes(path: Path, raw: bytes) -> Document:
+    return replace(parse(path, _decode(path, raw)), raw=raw)
 
 
 def parse(path: Path, text: str) -> Document:

@@ -282,7 +282,8 @@ class Promoted(Value):
     kind: Literal["promoted"] = "promoted"
     bundle: str
     snapshot: str
-    expectations: str
+    particulars: str
+    """The key of all else that it says: the manifest, the expectations and the sign-off."""
     folder: str
     """The bundle's name in the drive's `exhibition` folder."""
 

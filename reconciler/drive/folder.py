@@ -1,7 +1,7 @@
 """The drive's layout, its lock, and its small records."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,7 +18,7 @@ from reconciler.document.fields import Value
 from reconciler.drive.facts import Rescued, RescueDropped, Run
 from reconciler.drive.journal import Journal
 from reconciler.drive.kept import Kept
-from reconciler.errors import Busy
+from reconciler.errors import Busy, InvalidInput
 from reconciler.home import Home
 from reconciler.manifest.models import About
 
@@ -66,6 +66,12 @@ class Drive:
     @property
     def name(self) -> str:
         return self.path.name
+
+    def spare_the_originals(self, target: Path, others: Iterable[Path]) -> None:
+        """Refuse a place that lies in the drive's copies, or in the user's `others`."""
+        copies = (self.path.resolve() / shelf for shelf in ("artwork", "helpers", "unpacked"))
+        if around := next((path for path in (*others, *copies) if target.resolve().is_relative_to(path)), None):
+            raise InvalidInput(f"{target}: lies inside {around}, which is never changed; name a folder outside it")
 
     @cached_property
     def journal(self) -> Journal:

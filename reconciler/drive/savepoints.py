@@ -8,15 +8,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from reconciler import files, programs
 from reconciler.document.fields import Value
 from reconciler.drive.folder import Drive
-from reconciler.errors import HostError, InvalidInput, advice_on
+from reconciler.errors import Damaged, HostError, InvalidInput, advice_on
 
 BRANCH = "refs/heads/main"
 VERBATIM = "* -text -filter -ident -working-tree-encoding\n"
 """Git stores every file byte for byte, whatever a plugin's own .gitattributes may say."""
+
+
+class File(NamedTuple):
+    data: bytes
+    is_program: bool = False
+
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        return cls(path.read_bytes(), bool(path.stat().st_mode & 0o100))
 
 
 class SavePoint(Value):
@@ -49,7 +59,7 @@ class SavePoints:
             raise InvalidInput(f'"{start}" {cause}; see `reconcile save-point list {self.path.parent.name}`')
         return found[0]
 
-    def make(self, contents: Mapping[str, bytes], message: str, by: str) -> SavePoint:
+    def make(self, contents: Mapping[str, File], message: str, by: str) -> SavePoint:
         """Commit these contents, unless the newest save-point has just these. Returns the newest."""
         with self._writing():
             head, tree = self._head(), self._tree(contents)
@@ -59,11 +69,15 @@ class SavePoints:
                 self._git("update-ref", BRANCH, made.decode().strip())
         return self.all()[0]
 
-    def contents(self, commit: str) -> dict[str, bytes]:
-        listed = (each.split(b"\t", 1) for each in self._git("ls-tree", "-rz", commit).split(b"\0")[:-1])
-        return {os.fsdecode(name): self._git("cat-file", "blob", about.split()[2].decode()) for about, name in listed}
+    def contents(self, commit: str) -> dict[str, File]:
+        found = {}
+        for line in os.fsdecode(self._git("ls-tree", "-rz", commit)).split("\0")[:-1]:
+            about, name = line.split("\t", 1)
+            mode, _, blob = about.split()
+            found[name] = File(self._git("cat-file", "blob", blob), is_program=mode == "100755")
+        return found
 
-    def difference(self, commit: str, other: str | Mapping[str, bytes]) -> str:
+    def difference(self, commit: str, other: str | Mapping[str, File]) -> str:
         """The diff from a commit to another, or to contents that are in none."""
         with self._writing():
             later = other if isinstance(other, str) else self._tree(other)
@@ -86,14 +100,18 @@ class SavePoints:
 
     def _head(self) -> str | None:
         found = self.path.exists() and self._git("for-each-ref", "--format=%(objectname)", BRANCH)
+        if not found and (self.path / BRANCH).exists():
+            cure = "delete it, and write into it the newest commit that `git fsck` then lists as dangling"
+            raise Damaged(f"{self.path / BRANCH}: no longer names a save-point; {cure}")
         return found.decode().strip() if found else None
 
-    def _tree(self, contents: Mapping[str, bytes]) -> str:
+    def _tree(self, contents: Mapping[str, File]) -> str:
         with tempfile.TemporaryDirectory() as scratch:
             tree, index = Path(scratch, "tree"), str(Path(scratch, "index"))
-            for name, data in contents.items():
+            for name, file in contents.items():
                 (tree / name).parent.mkdir(parents=True, exist_ok=True)
-                (tree / name).write_bytes(data)
+                (tree / name).write_bytes(file.data)
+                (tree / name).chmod(0o755 if file.is_program else 0o644)
             self._git("-C", str(tree), "add", "--all", "--force", GIT_WORK_TREE=str(tree), GIT_INDEX_FILE=index)
             return self._git("write-tree", GIT_INDEX_FILE=index).decode().strip()
 

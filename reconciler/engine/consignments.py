@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from reconciler.bundle import checking
+from reconciler.bundle import bag, checking
 from reconciler.bundle.record import RECORD, Record
 from reconciler.catalog.shelves import BUILT_IN, Catalog, Pinned
 from reconciler.catalog.tools import Tool
@@ -84,16 +84,31 @@ def missing_golden(home: Home, record: Record) -> str | None:
 
 
 def _consignment(home: Home, document: Document, manifest: Manifest) -> Consignment:
-    """Once the drive has its own copy, the bundle that the manifest names is no longer read."""
+    """Once the drive has its own copy, the bundle that the manifest names is read only to mend that."""
     assert manifest.bundle
     id, copy = manifest.bundle.sha256, copy_of(Drive.of(home, manifest.name), manifest.bundle)
     origin = (document.path.parent / manifest.bundle.path.expanduser()).absolute()
     try:
-        return Consignment(id, origin, copy, checking.read(copy, id), is_held=True)
+        record = checking.read(copy, id)
     except InvalidInput:
         if copy.exists() and not origin.exists():
             raise
-    return Consignment(id, origin, copy, checking.read(origin, id), is_held=False)
+        return Consignment(id, origin, copy, checking.read(origin, id), is_held=False)
+    flaw = _flaw_in(home, copy, id)
+    if flaw and not _flaw_in(home, origin, id):
+        return Consignment(id, origin, copy, record, is_held=False)
+    damage = flaw and f"the drive's copy of the bundle is damaged ({flaw}); put a good one at {origin}, and apply"
+    return Consignment(id, origin, copy, record, is_held=True, damage=damage)
+
+
+def _flaw_in(home: Home, folder: Path, id: str) -> str | None:
+    try:
+        if bag.id_of(folder) != id:
+            return f"{folder}: is another bundle"
+        bag.check_quickly(folder, home.digests)
+    except InvalidInput as error:
+        return error.problems[0].rpartition("; ")[0]
+    return None
 
 
 def _disagreements(manifest: Manifest, record: Record) -> Iterator[Problem]:

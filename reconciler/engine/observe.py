@@ -44,8 +44,7 @@ def _bundles(site: Site, promoted: str | None) -> Iterator[str]:
     for folder in site.drive.path.glob("exhibition/*"):
         with suppress(InvalidInput):
             if folder.name == promoted:
-                found = {each.path: each.content for each in site.home.digests.tree(folder).members}
-                bag.check(folder, found.__getitem__)
+                bag.check_quickly(folder, site.home.digests)
             yield folder.name
 
 

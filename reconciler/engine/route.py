@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from reconciler import fixity
 from reconciler.drive.facts import Cure, Ready, Run, Verdict
 from reconciler.drive.ledger import PRISTINE, Ledger
 from reconciler.engine.state import Desired, Observed
@@ -105,15 +106,24 @@ def is_signed_off(want: Desired, ledger: Ledger) -> bool:
     return bool(ready and approval and (approval.snapshot, approval.expectations) == (ready.name, want.expectations))
 
 
+def particulars(want: Desired, ledger: Ledger) -> str:
+    """The key of what a bundle says beside its snapshot. What an importer chooses for itself is left out."""
+    manifest, asked = want.applied.manifest, want.spec.manifest.promote
+    carried = manifest | dict.fromkeys(("labels", "protect", "promote"))
+    carried["machine"] = manifest.get("machine", {}) | {"power": None}
+    approver = ledger.approval.by if ledger.approval and is_signed_off(want, ledger) else None
+    return fixity.key(carried, want.expectations, approver, bool(asked and asked.with_ca_key))
+
+
 def promoted_as(want: Desired, have: Observed) -> str | None:
-    """The name of the drive's bundle of the ready snapshot, with today's expectations.
+    """The name of the drive's bundle of the ready snapshot, with today's particulars.
 
     A cure calls for no new one, or a work that is rebuilt every hour would fill the disk with them.
     """
     ready, made, asked = ready_snapshot(want, have), have.ledger.promoted, want.spec.manifest.promote
     if not (ready and made and made.folder in have.bundles and (not asked or asked.kind == made.bundle)):
         return None
-    is_current = made.snapshot in (ready.name, ready.stands_for) and made.expectations == want.expectations
+    is_current = made.snapshot in (ready.name, ready.stands_for) and made.particulars == particulars(want, have.ledger)
     return made.folder if is_current else None
 
 

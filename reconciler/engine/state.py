@@ -57,6 +57,8 @@ class Consignment:
     record: "Record"
     is_held: bool
     """Whether the drive has that copy yet."""
+    damage: str | None = None
+    """What is wrong with that copy, where no good one is at hand. What is whole in it is still used."""
 
     @staticmethod
     def name_for(id: str) -> str:

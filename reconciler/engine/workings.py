@@ -2,13 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 from reconciler.document.fields import MIB, Value
 from reconciler.drive import facts
-from reconciler.drive.savepoints import SavePoint, SavePoints
+from reconciler.drive.savepoints import File, SavePoint, SavePoints
 from reconciler.engine.route import is_signed_off
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired
@@ -29,6 +28,9 @@ class Outcome(Value):
     plugins: dict[str, str] = {}
     """Each plugin's folder, relative to the manifest's."""
 
+    def as_file(self) -> File:
+        return File(self.model_dump_json(indent=2).encode())
+
 
 def save(site: Site, want: Desired, message: str) -> SavePoint:
     made = SavePoints.of(site.drive).make(contents(site, want), message, site.by)
@@ -40,25 +42,23 @@ def save(site: Site, want: Desired, message: str) -> SavePoint:
     return made
 
 
-def contents(site: Site, want: Desired) -> dict[str, bytes]:
-    found = {
-        MANIFEST: want.spec.document.text.encode(),
-        OUTCOME: outcome(site, want).model_dump_json(indent=2).encode(),
-    }
+def contents(site: Site, want: Desired) -> dict[str, File]:
+    found = {MANIFEST: File(want.spec.document.raw), OUTCOME: outcome(site, want).as_file()}
     for plugin in want.spec.plugins:
         held = want.sources[plugin.folder]
         copy = held.copy_on(site.drive)
-        found |= small_files(f"plugins/{plugin.manifest.id}", copy if copy.exists() else held.tree.path)
+        found |= _small_files(f"plugins/{plugin.manifest.id}", copy if copy.exists() else held.tree.path)
     for each in want.spec.techniques():
-        found[f"techniques/{each.id}.json"] = json.dumps(each.essence(), indent=2, ensure_ascii=False).encode()
-    notes = "".join(_notes(site)).encode()
-    return found | small_files("analysis", site.drive.path / "analysis") | ({"notes.txt": notes} if notes else {})
+        found[f"techniques/{each.id}.json"] = File(json.dumps(each.essence(), indent=2, ensure_ascii=False).encode())
+    if text := notes(site):
+        found["notes.txt"] = File(text.encode())
+    return found | _small_files("analysis", site.drive.path / "analysis")
 
 
-def small_files(under: str, folder: Path) -> dict[str, bytes]:
+def _small_files(under: str, folder: Path) -> dict[str, File]:
     found = (path for path in folder.rglob("*") if {".git", "__pycache__"}.isdisjoint(path.relative_to(folder).parts))
     plain = (path for path in found if path.is_file() and not path.is_symlink() and path.stat().st_size <= MAX_FILE)
-    return {f"{under}/{path.relative_to(folder)}": path.read_bytes() for path in plain}
+    return {f"{under}/{path.relative_to(folder)}": File.at(path) for path in plain}
 
 
 def outcome(site: Site, want: Desired) -> Outcome:
@@ -79,7 +79,6 @@ def outcome(site: Site, want: Desired) -> Outcome:
     )
 
 
-def _notes(site: Site) -> Iterator[str]:
-    for entry in site.drive.journal.entries():
-        if any(isinstance(fact, facts.Noted) for fact in entry.facts):
-            yield f"{entry.time:%Y-%m-%d %H:%M} UTC, {entry.by}: {entry.why}\n"
+def notes(site: Site) -> str:
+    noted = (each for each in site.drive.journal.entries() if any(isinstance(fact, facts.Noted) for fact in each.facts))
+    return "".join(f"{entry.time:%Y-%m-%d %H:%M} UTC, {entry.by}: {entry.why}\n" for entry in noted)

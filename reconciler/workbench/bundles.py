@@ -78,7 +78,7 @@ def export(
 
 def _check_place(target: Path) -> None:
     """A bundle is made beside its folder, and then takes that folder's place."""
-    outputs.must_spoil_no_bundle(target)
+    outputs.must_have_a_place(target)
     if target.is_dir() and (target.samefile(".") or os.path.ismount(target)):
         what = "the current folder" if target.samefile(".") else "the top of a disk"
         raise InvalidInput(f"{target}: is {what}; name a new folder in it, such as {target / 'bundle'}")
@@ -90,7 +90,7 @@ def _refusals(site: Site, look: Survey, asked: Promotion) -> Iterator[str]:
     want, report = look.want, reports.of_survey(site, look)
     pending = [action for action in look.plan.actions if action.kind not in ("save-point", "bundle", "prune")]
     if want.bundle:
-        yield f"it was imported; pass on the bundle at {want.bundle.copy}"
+        yield want.bundle.damage or f"it was imported; pass on the bundle at {want.bundle.copy}"
     elif not report.gate.promotable:
         yield from dict.fromkeys([*report.problems, *report.gate.reasons])
     elif pending or not is_proven(want, look.have):
@@ -119,7 +119,7 @@ def import_bundle(
     name = name or record.manifest.name
     path = manifest or Path(f"{name}.yaml")
     path = path / f"{name}.yaml" if path.is_dir() else path
-    outputs.must_spoil_no_bundle(path)
+    outputs.must_have_a_place(path)
     place = os.path.relpath(folder.resolve(), path.absolute().parent.resolve())
     named = {"path": place, "sha256": bag.id_of(folder), **({"allow": list(dict.fromkeys(allow))} if allow else {})}
     data = {"version": 1, "name": name, "base": record.golden.id, "bundle": named, "protect": True}

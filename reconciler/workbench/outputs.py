@@ -13,16 +13,16 @@ BUNDLE = ("bagit.txt", "data/bundle.json")
 
 def must_be_free(target: Path, kind: str, mark: bytes) -> None:
     """Unless it is empty, or has the `mark` by which an earlier file of its kind is known."""
-    must_spoil_no_bundle(target)
-    around = next(each for each in target.absolute().parents if os.path.lexists(each))
-    if not around.is_dir():
-        raise InvalidInput(f"{target}: cannot be written, since {around} is not a folder; name another place")
+    must_have_a_place(target)
     if target.exists() and not _is_spent(target, mark):
         raise InvalidInput(f"{target}: already exists, and is not {kind} by reconcile; name another place")
 
 
-def must_spoil_no_bundle(target: Path) -> None:
-    """One more file in it, and it would be refused."""
+def must_have_a_place(target: Path) -> None:
+    """Which is neither under a file nor in a bundle. One more file in that, and it would be refused."""
+    nearest = next((each for each in target.absolute().parents if os.path.lexists(each)), target)
+    if not nearest.is_dir():
+        raise InvalidInput(f"{target}: cannot be written, since {nearest} is not a folder; name another place")
     for around in target.resolve().parents:
         if all(os.path.isfile(around / name) for name in BUNDLE):  # noqa: PTH113 - one that cannot be read is none
             raise InvalidInput(

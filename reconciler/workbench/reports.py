@@ -41,6 +41,8 @@ class ArtworkReport(Value):
     actions: tuple[ActionReport, ...] = ()
     gate: GateReport = GateReport()
     problems: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """What needs a person, though it does not keep the work from running."""
     changes: tuple[Change, ...] = ()
     """In the manifest, since it was last applied."""
     power: str | None = None
@@ -103,6 +105,7 @@ def of_survey(site: Site, look: Survey) -> ArtworkReport:
             traffic=verdict and verdict.traffic,
         ),
         problems=tuple(dict.fromkeys([*plan.obstacles, *(failure.problems if failure else ()), *given_up, *unsigned])),
+        warnings=(want.bundle.damage,) if want.bundle and want.bundle.damage else (),
         changes=manifest_changes(look),
         power=have.machine.power if have.machine else None,
         touched=have.touched,

@@ -1,11 +1,12 @@
 """`save-point`: making, listing, comparing and restoring them."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from reconciler import files
 from reconciler.document.fields import Value
-from reconciler.drive.savepoints import SavePoint, SavePoints
+from reconciler.drive.savepoints import File, SavePoint, SavePoints
 from reconciler.engine import workings
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired
@@ -62,20 +63,17 @@ def restore(
     point = points.find(commit)
     saved = points.contents(point.commit)
     if folder:
-        outputs.must_spoil_no_bundle(folder)
-        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-            raise InvalidInput(f"{folder}: already exists; name a new folder")
-        return Restored(written=_write({folder / each: data for each, data in saved.items()}))
+        _check_folder(session, site, folder)
+        return Restored(written=_write({folder / each: file for each, file in saved.items()}))
     if applied is None or not applied.path.parent.is_dir():
         raise InvalidInput(f"the folder of the manifest of {name} is gone; give -o, and a new folder")
-    plugins = Outcome.model_validate_json(saved[OUTCOME]).plugins
     places = _places(saved, applied.path)
     present = _present(places)
-    changed = {place: saved[each] for each, place in places.items() if present.get(each) != saved[each]}
+    changed = {place: saved[each] for each, place in places.items() if _falls_short(present.get(each), saved[each])}
     if not changed:
         return Restored(written=())
-    vet(changed)
-    bare = Outcome(plugins=plugins).model_dump_json(indent=2).encode()
+    vet({place: file.data for place, file in changed.items()})
+    bare = Outcome(plugins=_plugins(saved)).as_file()
     earlier = points.make(present | {OUTCOME: bare}, f"As it was before {point.commit[:12]} was restored", site.by)
     site.record(f"restore save-point {point.commit[:12]}", f"the files as they were are in {earlier.commit[:12]}")
     return Restored(written=_write(changed), earlier=earlier.commit)
@@ -88,24 +86,44 @@ def _own(session: Session, site: Site) -> Desired:
     return want
 
 
-def _places(saved: Mapping[str, bytes], manifest: Path) -> dict[str, Path]:
+def _check_folder(session: Session, site: Site, folder: Path) -> None:
+    outputs.must_have_a_place(folder)
+    used = []
+    with suppress(InvalidInput):  # a broken manifest is a reason to restore
+        used = session.desired_for(site).files_used()
+    site.drive.spare_the_originals(folder, used)
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InvalidInput(f"{folder}: already exists; name a new folder")
+
+
+def _plugins(saved: Mapping[str, File]) -> dict[str, str]:
+    return Outcome.model_validate_json(saved[OUTCOME].data).plugins
+
+
+def _places(saved: Mapping[str, File], manifest: Path) -> dict[str, Path]:
     """Where the user has each of a save-point's files that is theirs."""
-    plugins = Outcome.model_validate_json(saved[OUTCOME]).plugins
-    return {each: place for each in saved if (place := _place_of(each, manifest.resolve(), plugins))}
+    places = {MANIFEST: manifest.resolve()}
+    for id, relative in _plugins(saved).items():
+        folder, under = (manifest.parent.resolve() / relative).resolve(), f"plugins/{id}/"
+        places |= {name: folder / name.removeprefix(under) for name in saved if name.startswith(under)}
+    for place in places.values():
+        outputs.must_have_a_place(place)
+        if place.resolve() != place or (place.exists() and not place.is_file()):
+            raise InvalidInput(f"{place}: is now a folder, or lies behind a link; move that away, or restore with -o")
+    return places
 
 
-def _present(places: Mapping[str, Path]) -> dict[str, bytes]:
-    return {each: place.read_bytes() for each, place in places.items() if place.is_file()}
+def _present(places: Mapping[str, Path]) -> dict[str, File]:
+    return {name: File.at(place) for name, place in places.items() if place.exists()}
 
 
-def _place_of(name: str, manifest: Path, plugins: Mapping[str, str]) -> Path | None:
-    match name.split("/", 2):
-        case ["plugins", id, inside]:
-            return (manifest.parent / plugins[id] / inside).resolve()
-    return manifest if name == MANIFEST else None
+def _falls_short(present: File | None, saved: File) -> bool:
+    return present is None or present.data != saved.data or (saved.is_program and not present.is_program)
 
 
-def _write(contents: Mapping[Path, bytes]) -> tuple[Path, ...]:
-    for path, data in contents.items():
-        files.replace(path, data)
+def _write(contents: Mapping[Path, File]) -> tuple[Path, ...]:
+    for path, file in contents.items():
+        files.replace(path, file.data)
+        if file.is_program and not path.stat().st_mode & 0o100:
+            path.chmod(path.stat().st_mode | 0o111)
     return tuple(contents)

@@ -37,3 +37,17 @@ def test_a_list_that_was_cut_short_is_blamed_and_not_the_files_that_it_has_lost(
     listing.write_text(listing.read_text().splitlines()[0])
     [problem] = problems(folder)
     assert problem.startswith("manifest-sha256.txt: has changed")
+
+
+def test_a_name_that_a_disk_has_respelt_is_not_called_a_stray(folder):
+    (folder / "data/a").rename(folder / "data/A")
+    [problem] = problems(folder)
+    assert problem.startswith("data/a: has had the accents or capitals of its name respelt")
+
+
+def test_no_bag_is_closed_on_a_disk_that_has_made_one_file_of_two(tmp_path):
+    packer = bag.Packer(tmp_path)
+    packer.text("data/Index", "one"), packer.text("data/index", "two")
+    (tmp_path / "data/index").rename(tmp_path / "data/Index")
+    with pytest.raises(InvalidInput, match=r"data/index: the disk under .* cannot keep that name"):
+        packer.close({})

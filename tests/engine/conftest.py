@@ -6,6 +6,7 @@ import pytest
 from reconciler.drive import facts
 from reconciler.drive.ledger import Ledger
 from reconciler.engine.planner import plan
+from reconciler.engine.route import particulars
 from reconciler.engine.state import Observed
 from reconciler.machine import definition
 from reconciler.machine.values import DATA_LINK, Build, Overlay, Seen, Snapshot
@@ -89,7 +90,8 @@ class World:
         return self.written(promote=Promotion(), gate=self.want.gate.model_copy(update=gate))
 
     def exported(self, snapshot):
-        made = facts.Promoted(bundle="thin", snapshot=snapshot, expectations=self.want.expectations, folder="b")
+        said = particulars(self.want, self.have.ledger)
+        made = facts.Promoted(bundle="thin", snapshot=snapshot, particulars=said, folder="b")
         return self.record(made).seen(bundles=frozenset("b"))
 
     def cured_from(self, snapshot):

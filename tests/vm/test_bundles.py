@@ -101,6 +101,13 @@ def test_promotion_waits_for_the_gate_and_the_sign_off_and_happens_once(studio, 
     assert "<b>" not in Path(made["report"]).read_text()
     (Path(made["path"]) / "data/machine/system.qcow2").rename(Path(made["path"]) / "a letter")
     assert kinds(studio.apply(manifest)) == ["bundle"] and list(studio.home.glob("drives/pond/exhibition/*/a letter"))
+    assert kinds(studio.apply(manifest)) == []
+    for edit, made in (({"labels": {"room": "1"}}, []), ({"about": {"artist": "Corrected"}}, ["bundle"])):
+        fields = {"promote": "thin", "about": {"title": "<b>Pond</b>"}, "gate": {"signoff": "required"}} | edit
+        assert kinds(studio.apply(pond(**fields))) == made
+    studio.run("approve", "pond", "--by", "The Artist")
+    assert "The Artist" in Path(studio.apply(manifest)["bundle"], "data/report.html").read_text()
+    assert "is not a folder" in studio.run("bundle", "export", "pond", "-o", manifest / "out", expect=2).stderr
     letter = studio.write("letters/loan.txt", "Dear lender")
     assert "already exists" in studio.run("bundle", "export", "pond", "-o", "letters", "--force", expect=2).stderr
     assert letter.read_text() == "Dear lender"
@@ -121,6 +128,13 @@ def test_an_imported_work_is_kept_running_and_boots_cold_where_its_snapshot_will
     bundle = export(studio, "pond", "--kind", "fat")
     assert kinds(gallery.report("bundle", "import", bundle), STOCKING) == RESUMED
     assert gallery.report("bundle", "import", bundle)["actions"] == []
+    [copied] = gallery.home.glob("drives/pond/exhibition/*/data/report.html")
+    copied.unlink(), bundle.rename(away := bundle.with_name("away"))
+    report = gallery.apply("pond.yaml")
+    assert report["actions"] == [] and "report.html: is missing" in report["warnings"][0]
+    assert "is damaged" in gallery.run("bundle", "export", "pond", expect=1).stderr
+    away.rename(bundle)
+    assert gallery.apply("pond.yaml")["warnings"] == [] and copied.exists()
     with watching(gallery) as watcher:
         watcher.state("pond: converged")
         gallery.session.site("pond").domain.power_off()
@@ -191,6 +205,7 @@ def test_a_bundle_that_is_not_whole_or_reaches_outside_is_refused_by_name(studio
         (lambda b: ((b / disk).unlink(), (b / disk).symlink_to(good / disk)), "system.qcow2: is a link"),
         (lambda b: (b / bag.PAYLOAD_LIST).write_text(f"{'0' * 64}  data/../../x\n"), "does not name a file inside"),
         (lambda b: (os.truncate(b / disk, 500_000), edited(b, lambda record: None)), "system.qcow2: "),
+        (lambda b: ((b / "data/premis.xml").unlink(), edited(b, lambda record: None)), "premis.xml is not in the bag"),
         (rebased, "is backed by /etc/passwd"),
         (member("../out", "folder", ""), "does not lie in"),
         (member("up", "link", "../.."), "is a link that leads out"),

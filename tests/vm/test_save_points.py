@@ -1,4 +1,6 @@
+import codecs
 import json
+import os
 import subprocess
 
 from tests.studio import kinds
@@ -41,3 +43,27 @@ def test_save_points_are_made_compared_and_restored_apart_from_the_users_own_rep
     assert json.loads((studio.folder / "whole/outcome.json").read_text())["snapshot"].startswith("ready-")
     assert "is not a save-point" in studio.run("save-point", "diff", "pond", "HEAD", expect=2).stderr
     assert sorted(studio.folder.glob(".git/**/*")) == theirs
+
+
+def test_a_restore_gives_back_the_very_files_and_reaches_no_others(studio, pond):
+    studio.write("shim/manifest.yaml", "id: shim"), studio.write("shim/plugin.py", "def setup(registry): pass")
+    script, stranger = studio.write("shim/run.sh", "saved"), studio.write("lib/shim/run.sh", "another's")
+    script.chmod(0o755)
+    link = pond(plugins=["shim"])
+    as_saved = codecs.BOM_UTF8 + link.read_bytes().replace(b"\n", b"\r\n")
+    link.unlink(), link.symlink_to(studio.write("lib/pond.yaml", as_saved))
+    studio.apply(link)
+    commit = studio.json("save-point", "list", "pond")["save_points"][0]["commit"]
+
+    def restore(*options, expect=0):
+        return studio.run("save-point", "restore", "pond", commit, *options, expect=expect).stderr
+
+    assert "never changed" in restore("-o", "shim/old", expect=2)
+    link.write_text("edited"), script.unlink(), script.symlink_to(stranger)
+    assert "behind a link" in restore(expect=2) and link.read_text() == "edited"
+    script.unlink(), restore()
+    assert (link.read_bytes(), script.read_text(), stranger.read_text()) == (as_saved, "saved", "another's")
+    assert os.access(script, os.X_OK)
+
+    (studio.home / "drives/pond/save-points.git/refs/heads/main").write_text("")
+    assert "no longer names a save-point" in studio.run("save-point", "list", "pond", expect=3).stderr

@@ -13,6 +13,7 @@ from reconciler.drive import facts
 from reconciler.drive.savepoints import SavePoints
 from reconciler.engine import actions, workings
 from reconciler.engine.dossier import Dossier
+from reconciler.engine.route import particulars
 from reconciler.engine.site import Site
 from reconciler.engine.state import Desired, Observed
 from reconciler.errors import InvalidInput, NotConverged
@@ -50,7 +51,8 @@ def export(
                 events.emit("warning", site.name, f"{place} was no whole bundle, and is now {files.set_aside(place)}")
         site.record(f"export a {kind} bundle to {place}")
     if not target:
-        proof = facts.Promoted(bundle=kind, snapshot=ready.name, expectations=want.expectations, folder=own.name)
+        said = particulars(want, have.ledger)
+        proof = facts.Promoted(bundle=kind, snapshot=ready.name, particulars=said, folder=own.name)
         if proof != have.ledger.promoted:
             site.record(f"promote {ready.name}", "", proof)
     return place, is_new
@@ -63,9 +65,7 @@ def _key_of(folder: Path) -> str | None:
 
 
 def _check_target(site: Site, want: Desired, target: Path, *, replace: bool) -> None:
-    kept = (site.drive.path / shelf for shelf in ("artwork", "helpers", "unpacked"))
-    if around := next((path for path in (*want.files_used(), *kept) if target.resolve().is_relative_to(path)), None):
-        raise InvalidInput(f"{target}: lies inside {around}, which is never changed; name a folder outside it")
+    site.drive.spare_the_originals(target, want.files_used())
     is_bundle = (target / places.RECORD).is_file() and not target.is_symlink()
     if _is_taken(target) and not (replace and is_bundle):
         cure = "name a new folder" + (", or give --force to replace it" if is_bundle else "")
@@ -80,10 +80,10 @@ def _write(site: Site, want: Desired, ready: facts.Ready, dossier: Dossier, reco
     if ready.evidence is None or not (site.drive.evidence(ready.evidence) / "screen.png").exists():
         raise NotConverged(f"the evidence of {ready.name} is gone; restore it, or prove it anew with `apply --rebuild`")
     packer, golden = Packer(folder), Store.of_goldens(site.home).path(want.blueprint.golden)
-    notes = workings.contents(site, want).get("notes.txt", b"").decode()
+    notes = workings.notes(site)
     events.emit("progress", site.name, f"packing {ready.name}")
     packing.pack_inputs(packer, record, dossier.copies)
-    packer.text(places.MANIFEST, want.spec.document.text)
+    packer.write(places.MANIFEST, [want.spec.document.raw])
     packing.pack_folder(packer, places.EVIDENCE, site.drive.evidence(ready.evidence))
     for name in ("names.txt", *((places.CA_KEY, f"authority-{record.golden.tls}.crt") if record.has_ca_key else ())):
         if (site.gateway.folder / name).exists():

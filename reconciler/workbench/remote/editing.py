@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from reconciler import files
+from reconciler.document import reading
 from reconciler.document.fields import Value
 from reconciler.document.reading import MAX_BYTES, Document, parse, read
 from reconciler.engine import changes
@@ -68,7 +69,7 @@ def restore(desk: Desk, name: str, commit: str) -> savepoints.Restored:
         earlier = _current(desk, name)
         for path, data in changed.items():
             if path == earlier.path.resolve():
-                safeguards.vet(desk, name, earlier, parse(earlier.path, data.decode()))
+                safeguards.vet(desk, name, earlier, reading.of_bytes(earlier.path, data))
             else:
                 desk.require("plugins", f"{path} is part of a plugin, which runs on the host")
                 desk.confined(path)

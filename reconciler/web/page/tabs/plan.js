@@ -12,6 +12,7 @@ export async function plan(artwork) {
       "div.stack",
       gate.promotable && notice("good", "The work has passed its gate."),
       [...status.problems, ...reasons].map(text => notice(tone, text)),
+      status.warnings.map(text => notice(null, text)),
       !gate.promotable && !status.problems.length && !reasons.length && notice(null, "The work is not proven yet."),
     ),
     section(
