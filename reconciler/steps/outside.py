@@ -59,7 +59,7 @@ def walk_installer(bench: Bench, verb: steps.WalkInstaller) -> str:
             _await_reaction(bench, frame)
     else:
         raise StepFailed(
-            f"the installer was not done within {verb.within:g} s; pressed: {', '.join(pressed) or 'nothing'}"
+            f"the installer was not done within {verb.within:g} s; pressed: {', '.join(pressed[:20]) or 'nothing'}"
         )
     return f"pressed: {', '.join(pressed)}"
 

@@ -4,6 +4,7 @@ import calendar
 import errno
 import stat
 import struct
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ UNIX_TIME, UNICODE_PATH = 0x5455, 0x7075
 UNIX_SYSTEMS = (3, 19)
 OWN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """Of the others, zipfile lacks the old ones, and unpacks the new ones with no bound on memory."""
+
+warnings.filterwarnings("ignore", "Empty unicode path extra field", module="zipfile")  # it means the plain name
 
 
 def names_in(path: Path) -> list[str]:
