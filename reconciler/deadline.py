@@ -2,9 +2,12 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
 
 interrupted = threading.Event()
 """Set on Ctrl-C, which Python delivers to the main thread alone. It ends the waits of all threads."""
@@ -38,6 +41,22 @@ class Deadline:
 def pause(seconds: float) -> None:
     if _ending.get().wait(max(0.0, seconds)):
         raise KeyboardInterrupt
+
+
+def within(seconds: float, call: Callable[[], T]) -> T:
+    """What a call returns that has no timeout of its own. At a TimeoutError, it is left to end when it will."""
+    from concurrent.futures import Future
+
+    future = Future[T]()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()  # a pool's thread would be waited for at the exit
+    return future.result(seconds)
 
 
 @contextmanager

@@ -77,10 +77,10 @@ def apply(
     from reconciler.manifest.selection import Selection
     from reconciler.workbench import converging
 
-    session, selection = session_of(context), Selection.parse(selector, shard)
     index = page and page / "index.html"
     if junit or index:
-        _check_reports(junit, index)
+        _make_way_for_reports(junit, index)
+    session, selection = session_of(context), Selection.parse(selector, shard)
     report = converging.apply(
         session,
         paths,
@@ -96,8 +96,8 @@ def apply(
     raise typer.Exit(report.exit_code("converged"))
 
 
-def _check_reports(junit_file: Path | None, index: Path | None) -> None:
-    """Before the apply, which may take hours."""
+def _make_way_for_reports(junit_file: Path | None, index: Path | None) -> None:
+    """Before the apply, which may take hours. If it then writes none, no earlier one can be taken for its own."""
     from reconciler.cli import junit, page
     from reconciler.workbench import outputs
 
@@ -107,6 +107,8 @@ def _check_reports(junit_file: Path | None, index: Path | None) -> None:
         outputs.must_be_free(index, "a report", page.MARK)
     if junit_file and index and index.resolve().is_relative_to(junit_file.resolve()):
         raise InvalidInput(f"--junit {junit_file} is where --report goes; name a file, as {index.parent}/junit.xml")
+    for earlier in filter(None, (junit_file, index)):
+        earlier.unlink(missing_ok=True)
 
 
 def _write_reports(session: "Session", report: "Report", junit_file: Path | None, index: Path | None) -> None:

@@ -22,6 +22,7 @@ class Board:
         self.listeners: list[Listener] = []
         self._reports: dict[str, ArtworkReport] = {}
         self._problems: tuple[str, ...] = ()
+        self._unsaved: dict[str, str] = {}
         self._expected: set[str] | None = None
         self._lock = threading.Lock()
         self.registry = registry = CollectorRegistry()
@@ -39,6 +40,7 @@ class Board:
         self._actions = counter("actions", "Actions that were carried out.", "kind")
         self._heals = counter("heals", "Attempts to heal.", "cure", "outcome")
         self._checks = counter("checks", "Routine gate runs.", "outcome")
+        self._saves = counter("saves", "Routine copies of visitor data.", "outcome")
         events.listen(self._count)
 
     def read(self, broken: Mapping[Path, tuple[str, ...]], expected: set[str]) -> None:
@@ -77,13 +79,21 @@ class Board:
     def checked(self, name: str, passed: bool) -> None:
         self._checks.labels(name, "passed" if passed else "failed").inc()
 
+    def saved(self, name: str, problem: str | None) -> None:
+        self._saves.labels(name, "failed" if problem else "worked").inc()
+        with self._lock:
+            self._unsaved.pop(name, None)
+            if problem:
+                self._unsaved[name] = f"{name}: its visitor data is not being saved: {problem}"
+
     def health(self) -> dict[str, Any]:
         """Nothing counts as well before it has been looked at."""
         with self._lock:
             reports = [self._reports[name] for name in sorted(self._reports)]
             is_complete = self._expected == self._reports.keys()
-            healthy = is_complete and not self._problems and all(each.state in WELL for each in reports)
-            return {"healthy": healthy, "artworks": reports, "problems": self._problems}
+            problems = (*self._problems, *(said for name, said in self._unsaved.items() if name in self._reports))
+            healthy = is_complete and not problems and all(each.state in WELL for each in reports)
+            return {"healthy": healthy, "artworks": reports, "problems": problems}
 
     def _count(self, event: Mapping[str, Any]) -> None:
         if event["event"] == "finished":

@@ -159,6 +159,8 @@ class Keeping(Value):
 
     kind: Literal["keeping"] = "keeping"
     paths: tuple[str, ...]
+    on_trial_since: datetime | None = None
+    """If they are given to a new version, which has yet to pass its gate."""
 
 
 class Suspension(Value):

@@ -1,6 +1,7 @@
 """Where the journal's facts leave things: a pure fold, oldest fact first."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import assert_never
 
 from reconciler.drive import facts
@@ -26,6 +27,8 @@ class Position:
     """The rescue that holds all that hands have done to it."""
     kept: tuple[str, ...] = ()
     """The paths under which it has visitor data that may be newer than the drive's."""
+    on_trial_since: datetime | None = None
+    """When that was given to a new version, which had yet to pass its gate."""
     prescription: facts.Prescribed | None = None
 
 
@@ -74,8 +77,8 @@ class Ledger:
                 return self._moved(prescription=fact)
             case facts.Attempted():
                 return replace(self._moved(prescription=None), attempt=fact)
-            case facts.Keeping(paths=paths):
-                return self._moved(kept=paths)
+            case facts.Keeping(paths=paths, on_trial_since=since):
+                return self._moved(kept=paths, on_trial_since=since)
             case facts.Suspension(note=note):
                 return replace(self, suspension=note)
             case facts.Cloned(build=build):
@@ -100,7 +103,7 @@ class Ledger:
             case facts.Reconnected():
                 return self._moved(verdict=None) if self.position.verdict and self.position.verdict.passed else self
             case facts.Frozen(ready=ready):
-                return replace(self._moved(touched=False, rescue=None, failure=None), ready=ready)
+                return replace(self._moved(touched=False, rescue=None, failure=None, on_trial_since=None), ready=ready)
             case facts.Unloadable(snapshot=snapshot):
                 return replace(self, unloadable=self.unloadable | {snapshot})
             case facts.Abandoned(below=below):

@@ -8,7 +8,7 @@ from reconciler import fixity
 from reconciler.drive.facts import Cure, Ready, Run, Verdict
 from reconciler.drive.ledger import PRISTINE, Ledger
 from reconciler.engine.state import Desired, Observed
-from reconciler.machine.values import DATA_LINK, Overlay, Snapshot
+from reconciler.machine.values import DATA_LINK, HUNG, Overlay, Snapshot
 
 
 @dataclass(frozen=True)
@@ -190,6 +190,8 @@ def _objections_to_the_machine(want: Desired, have: Observed) -> Iterator[str]:
         if not (want.stopped and _is_finished(want, have) and (want.gate is None or _standing_verdict(want, have))):
             yield "the domain is gone" if machine is None else "the machine is powered off"
         return
+    if machine.is_hung:
+        yield HUNG
     if not machine.live.runs_as(overlay.definition):
         yield "the running machine's hardware was changed in libvirt"
     if want.blueprint.cd and have.label_in(DATA_LINK) != want.blueprint.cd:

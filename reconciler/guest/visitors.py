@@ -28,15 +28,15 @@ class Fetch:
     """If so, a file or a folder that has become empty is taken for damage."""
     missed: list[str] = field(default_factory=list)
     """Why each thing that the guest has could not be had."""
-    doubted: list[str] = field(default_factory=list)
-    """What the guest has lost."""
+    doubted: dict[str, str] = field(default_factory=dict)
+    """What the guest has lost, by its path: whether it is empty or gone."""
 
     def take(self, roots: tuple[str, ...]) -> None:
         for root in roots:
             found = dict(listing(self.agent, root))
             emptied = self.after_a_crash and len(found) == 1 and len(self.earlier.under(root)) > 1
             if self.earlier.under(root) and (emptied or not found):
-                self.doubted.append(f"{root} is {'empty' if found else 'gone'}")
+                self.doubted[root] = "empty" if found else "gone"
                 self._carry_over(self.earlier.under(root))
             for path, info in found.items():
                 if path not in self.new.items:
@@ -60,7 +60,7 @@ class Fetch:
                 self._carry_over([path])
             return
         if self.after_a_crash and self._was_emptied(path, item):
-            self.doubted.append(f"{path} is empty")
+            self.doubted[path] = "empty"
             self._carry_over([path])
         else:
             self.new.items[path] = item

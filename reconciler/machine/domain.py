@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
@@ -10,12 +11,14 @@ import libvirt
 import libvirt_qemu
 
 from reconciler import files
+from reconciler.deadline import within
 from reconciler.errors import HostError, NotConverged, Transient, advice_on
 from reconciler.machine import definition, overlays, qcow
 from reconciler.machine.definition import OURS, element, text_of
 from reconciler.machine.folder import SYSTEM_DISK, MachineFolder
+from reconciler.machine.glance import MONITOR_PATIENCE, is_hung
 from reconciler.machine.hypervisor import Hypervisor, asking
-from reconciler.machine.values import Build, Discs, Power, Seen, Snapshot, foreign_domain
+from reconciler.machine.values import HUNG, Build, Discs, Power, Seen, Snapshot, foreign_domain
 
 
 class Unloadable(HostError):
@@ -29,6 +32,7 @@ class _Said(NamedTuple):
     state: tuple[int, ...]
     now: str
     defined: str | None
+    is_hung: bool
 
 
 class Domain:
@@ -43,7 +47,7 @@ class Domain:
             if (handle := self._find()) is None:
                 return None
             defined = handle.XMLDesc(libvirt.VIR_DOMAIN_XML_INACTIVE) if handle.isPersistent() else None
-            said = _Said(_power(handle), tuple(handle.state()), handle.XMLDesc(), defined)
+            said = _Said(_power(handle), tuple(handle.state()), handle.XMLDesc(), defined, is_hung(handle))
         last = self._last_seen
         if last is None or last[0] != said:  # a watcher mostly hears the same again
             last = self._last_seen = said, self._interpret(said)
@@ -60,6 +64,7 @@ class Domain:
             shut_itself_down=state == (libvirt.VIR_DOMAIN_SHUTOFF, libvirt.VIR_DOMAIN_SHUTOFF_SHUTDOWN),
             ours=mark is not None,
             power=power,
+            is_hung=said.is_hung,
             defined=None if said.defined is None else definition.read(fromstring(said.defined)),
             live=definition.read(now) if power in ("running", "paused") else None,
             build=int(system.name) if system and in_folder else None,
@@ -130,16 +135,20 @@ class Domain:
         with asking(f"start {self.name}"):
             xml = text_of(definition.domain(self.folder, build, snapshot.discs, stamp))
             self.hypervisor.connection().createXML(xml, libvirt.VIR_DOMAIN_START_PAUSED)
-        if complaint := self.monitor(f"loadvm {snapshot.name}").strip():
+        if complaint := self.monitor(f"loadvm {snapshot.name}", is_slow=True).strip():
             self.power_off()
             raise Unloadable(f"QEMU could not revert to {snapshot.name}: {complaint}")
         self.unpause()
 
-    def monitor(self, command: str, *, is_json: bool = False) -> str:
+    def monitor(self, command: str, *, is_json: bool = False, is_slow: bool = False) -> str:
         """What QEMU says to a command. In the human dialect an error is ordinary text."""
         dialect = 0 if is_json else libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_HMP
-        with asking(f"reach the monitor of {self.name}"):
-            return str(libvirt_qemu.qemuMonitorCommand(self.running(), command, dialect))
+        call = partial(libvirt_qemu.qemuMonitorCommand, self.running(), command, dialect)
+        try:
+            with asking(f"reach the monitor of {self.name}"):
+                return str(call() if is_slow else within(MONITOR_PATIENCE, call))
+        except TimeoutError:
+            raise NotConverged(f"{HUNG}; `reconcile apply` starts the machine again") from None
 
     def running(self) -> libvirt.virDomain:
         handle = self.handle()
@@ -201,7 +210,7 @@ class Domain:
             with asking(f"take the snapshot {name}"):
                 xml = text_of(element("domainsnapshot", element("name", text=name)))
                 self.handle().snapshotCreateXML(xml, libvirt.VIR_DOMAIN_SNAPSHOT_CREATE_NO_METADATA)
-        elif complaint := self.monitor(f"savevm {name}").strip():
+        elif complaint := self.monitor(f"savevm {name}", is_slow=True).strip():
             raise HostError(f"QEMU could not take the snapshot {name}: {complaint}{advice_on(complaint)}")
 
     def take_snapshot(self, build: Build, snapshot: Snapshot) -> None:
@@ -220,7 +229,7 @@ class Domain:
         with asking(f"delete the snapshot {name}"):
             if seen and is_open and name in _held(path / SYSTEM_DISK):
                 if build.blueprint.by_monitor:
-                    self.monitor(f"delvm {name}")
+                    self.monitor(f"delvm {name}", is_slow=True)
                 else:
                     self._register(build, Snapshot(name=name, role="checkpoint", key="", discs=seen.discs)).delete()
                 return

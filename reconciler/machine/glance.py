@@ -10,8 +10,20 @@ from urllib.parse import parse_qs, urlsplit
 import libvirt
 
 DEFINED = libvirt.VIR_DOMAIN_XML_INACTIVE
+MONITOR_PATIENCE = 60
+"""Seconds after which a QEMU that has not answered a brief command counts as hung."""
 
 libvirt.registerErrorHandler(lambda _context, _error: None, None)  # or it prints what it also raises
+
+
+def is_hung(domain: libvirt.virDomain) -> bool:
+    """Whether a command has been left unanswered. A snapshot may take longer, but pauses the guest meanwhile."""
+    try:
+        control, _, milliseconds = domain.controlInfo()
+    except libvirt.libvirtError:  # it is off
+        return False
+    is_overdue = control == libvirt.VIR_DOMAIN_CONTROL_OCCUPIED and milliseconds >= (MONITOR_PATIENCE - 1) * 1000
+    return bool(is_overdue and domain.state()[0] == libvirt.VIR_DOMAIN_RUNNING)
 
 
 def at_domains(uri: str, names: Iterable[str]) -> list[object]:
@@ -24,6 +36,7 @@ def at_domains(uri: str, names: Iterable[str]) -> list[object]:
             return [
                 (
                     each.state()[0],
+                    is_hung(each),
                     each.hasManagedSaveImage(),
                     each.isPersistent(),
                     each.XMLDesc(),

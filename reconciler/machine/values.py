@@ -18,6 +18,8 @@ DATA_LINK = "hdd"
 FLASH = "flash"
 """The chip that holds a UEFI machine's variables. It is kept as a small disk is."""
 
+HUNG = "QEMU has stopped answering"
+
 Accelerator = Literal["kvm", "emulation"]
 Power = Literal["off", "running", "paused", "saved"]
 """Saved: its memory was written out, as libvirt may do when the host shuts down."""
@@ -191,3 +193,5 @@ class Seen:
     """What we marked it with at this start. One that someone else started has none."""
     discs: Discs
     shut_itself_down: bool = False
+    is_hung: bool = False
+    """Whether QEMU has left a command unanswered."""

@@ -72,14 +72,19 @@ class Collection:
             except (ReconcileError, OSError) as error:
                 broken[spec.document.path] = problems_of(error)
                 charges[spec.name] = Charge(spec.name, problems=problems_of(error))
-        named = {spec.name for spec in specs}
-        for name, applied in _applied_from(session, folder):
+        named, earlier = {spec.name for spec in specs}, dict(_applied_from(session, folder))
+        is_empty, machines = not (specs or broken), (session.site(name).folder.path for name in earlier)
+        if is_empty and not any(folder.glob("*")) and sum(map(Path.exists, machines)) > 1:
+            broken[folder] = (f"{folder}: has lost all its files at once; mount it, or `reconcile destroy` each work",)
+        for name, applied in earlier.items():
             if name in named or not selection.has(name, applied.manifest.get("labels", {})):
                 continue
             if problems := broken.get(folder / applied.path.name) or broken.get(folder):
                 charges[name] = Charge(name, problems=problems)
             elif session.site(name).folder.path.exists():
                 charges[name] = Charge(name, removal="doubtful" if broken else "certain", gone_from=(folder, selection))
+        if is_empty:
+            broken.setdefault(folder, (f"{folder}: holds no .yaml or .yml file; add a manifest, or watch another",))
         if selection.terms and not broken and not any(selection.has_labels(spec.manifest.labels) for spec in specs):
             broken[folder] = (NO_MATCH,)  # or a misspelt label would make a healthy gallery with nothing in it
         return cls(

@@ -25,7 +25,7 @@ def save(session: Session, name: str) -> list[Listed]:
         have = observe_machine(site)
         if not (have.position.kept and have.machine and have.machine.power == "running"):
             raise NotConverged(f"{name} is not running with anything to keep; apply a manifest that has artwork.keep")
-        if not keeping.save(site, have, "it was asked for"):
+        if keeping.save(site, have, "it was asked for").missed:
             raise NotConverged(f"some of the visitor data of {name} could not be read; try again")
     return copies(session, name)[-1:]
 

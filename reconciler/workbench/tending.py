@@ -51,6 +51,8 @@ class Observer(Protocol):
 
     def checked(self, name: str, passed: bool) -> None: ...
 
+    def saved(self, name: str, problem: str | None) -> None: ...
+
 
 class Tending:
     def __init__(self, session: Session, charge: Charge, routine: Routine, turns: Turns, observer: Observer) -> None:
@@ -88,11 +90,19 @@ class Tending:
             self._observer.reported(reports.of_error(site, InvalidInput(*self.charge.problems)))
         else:
             asked = survey(site, want)
+            self._note_a_move(asked)
             self._observer.reported(reports.of_survey(site, asked))
             if asked.have.ledger.suspension or not (asked.plan.obstacles or self._is_withdrawn(asked)):
                 return asked
         exhibit = exhibits.recall(site, want)
         return survey(site, exhibit) if exhibit else None
+
+    def _note_a_move(self, look: Survey) -> None:
+        """A renamed manifest asks for no action, but the drive must know of it, or its artwork would count as gone."""
+        applied, path = look.have.applied, look.want.applied.path
+        if applied and applied.path != path and not applied.path.exists():
+            self._site.drive.record(applied.model_copy(update={"path": path}), look.want.spec.manifest.about)
+            self._site.record(f"follow the manifest to {path}", f"it is gone from {applied.path}")
 
     def _is_withdrawn(self, look: Survey) -> bool:
         """An edit that failed is not tried again, since each try takes the good work off show; unless the host did."""
@@ -199,10 +209,11 @@ class Tending:
     def _save(self, look: Survey) -> None:
         with self._turn(self._turns.checking, look, shared=True):
             try:
-                if look.have.position.kept:
-                    keeping.save(self._site, look.have, "it was due")
+                missed = keeping.save(self._site, look.have, "it was due").missed if look.have.position.kept else []
             except NotConverged as error:
+                missed = [str(error)]
                 events.emit("warning", self._site.name, f"the visitor data was not saved: {error}")
+        self._observer.saved(self._site.name, missed[0] if missed else None)
         self._since_save = Deadline(0)
 
     def _see_off(self) -> float:

@@ -106,6 +106,8 @@ def test_a_report_replaces_an_empty_file_or_an_earlier_report(studio):
     for _ in range(2):
         studio.run("apply", manifest, "--shard", "2/3", "--junit", written, "--report", "out")
     assert ElementTree.parse(written).find("testsuite").get("tests") == "0"
+    studio.run("apply", studio.write("broken.yaml", "name: ["), "--junit", written, "--report", "out", expect=2)
+    assert not any(written.parent.iterdir())
 
 
 def test_a_suspension_holds_until_it_is_ended(studio):

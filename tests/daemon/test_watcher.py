@@ -82,6 +82,16 @@ def test_a_selector_that_matches_nothing_is_a_problem_and_an_empty_shard_is_not(
     assert "matches no manifest" in misspelt.broken[studio.folder][0] and not (empty.broken or empty.charges)
 
 
+@pytest.mark.parametrize(("names", "removal"), [("a", "certain"), ("ab", None)])
+def test_an_empty_folder_is_a_problem_and_no_reason_to_prune_a_whole_gallery(studio, names, removal):
+    (share := studio.folder / "share").mkdir()
+    for site in map(studio.session.site, names):
+        site.drive.record(Applied(path=share / f"{site.name}.yaml"), About())
+        site.folder.path.mkdir(parents=True)
+    found = Collection.read(studio.session, share, EVERYTHING)
+    assert share in found.broken and {each.removal for each in found.charges.values()} == {removal}
+
+
 @pytest.mark.parametrize("meanwhile", ["nothing", "applied from elsewhere", "put back", "put back broken"])
 def test_a_machine_is_pruned_only_if_its_manifest_is_still_gone_when_the_time_comes(studio, monkeypatch, meanwhile):
     pruned, site = [], studio.session.site("work")
@@ -148,7 +158,10 @@ def test_health_is_good_only_once_every_artwork_is_known_to_be_well():
     for state in ("converged", "failed", "suspended"):
         board.reported(report(state))
         seen.append(status("/health"))
-    assert seen == [503, 200, 503, 200]
+    for problem in ("the folder is too deep", None):
+        board.saved("work", problem)
+        seen.append(status("/health"))
+    assert seen == [503, 200, 503, 200, 503, 200]
     assert (status("/metrics"), status("/metrics", Host="elsewhere.example"), status("/x")) == (200, 403, 404)
 
 

@@ -1,5 +1,6 @@
 """What the acts must not lose, in states that are hard to bring about in a real guest. The drive is real."""
 
+from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
@@ -35,7 +36,7 @@ def test_hand_work_is_still_known_of_when_its_saved_memory_will_not_load(site, w
 def save_a_folder(site, world, monkeypatch, path):
     def fetch(agent, earlier, new, after_a_crash):
         new.share(earlier, path, Item(kind="folder", modified=0, mode=0o755))
-        return Mock(missed=[], doubted=[])
+        return Mock(missed=[], doubted={})
 
     monkeypatch.setattr(visitors, "Fetch", fetch)
     keeping.save(site, world.have, "")
@@ -50,6 +51,19 @@ def test_only_a_new_version_that_fails_has_its_data_set_aside(site, world, monke
     kept = site.drive.kept
     assert list(kept.data(kept.newest()).items) == [put_back]
     assert list(kept.data(kept.copies()[-1]).items) == ["/a/later"]
+
+
+@pytest.mark.parametrize(
+    ("has_gate", "minutes", "put_back"), [(True, 0, "/a/earlier"), (True, 11, "/a/later"), (False, 0, "/a/later")]
+)
+def test_so_has_one_that_is_undone_before_its_verdict(site, world, monkeypatch, has_gate, minutes, put_back):
+    save_a_folder(site, world.record(facts.Keeping(paths=("/a",))), monkeypatch, "/a/earlier")
+    world.record(facts.Started(build=1, stamp="stamp")).wants(run_key="new", keep=("/a",))
+    keeping.hand_over(site, world.want if has_gate else world.written(gate=None).want, world.have)
+    [[fact]] = (entry.facts for entry in site.drive.journal.entries() if entry.what == "keep /a")
+    since = fact.on_trial_since and fact.on_trial_since - timedelta(minutes=minutes)
+    save_a_folder(site, world.record(fact.model_copy(update={"on_trial_since": since})), monkeypatch, "/a/later")
+    assert list(site.drive.kept.data(site.drive.kept.newest()).items) == [put_back]
 
 
 @pytest.mark.parametrize("has_disk", [True, False])

@@ -107,6 +107,7 @@ TABLE = {
         lambda w: w.protected().off().record(facts.Unloadable(snapshot="ready-1-1")),
         "cold-boot, gate",
     ),
+    "QEMU hangs": (lambda w: w.machine(is_hung=True), RESUME),
     "promoted": (lambda w: w.promoted(), "bundle"),
     "exported, then rebuilt": (lambda w: w.promoted().exported("ready-0-0"), "bundle"),
     "exported, then rebuilt as a cure": (lambda w: w.promoted().exported("ready-0-0").cured_from("ready-0-0"), ""),

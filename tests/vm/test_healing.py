@@ -77,6 +77,17 @@ def test_a_work_that_keeps_failing_gets_every_cure_and_is_then_failed(studio, se
     assert len(list(studio.home.glob("drives/echo/exhibition/*"))) == 1
 
 
+@pytest.mark.full
+def test_a_qemu_that_hangs_is_replaced(studio, pond):
+    studio.apply(pond())
+    [qemu] = processes_naming(f"guest={studio.session.site('pond').domain.name}")
+    with watching(studio, "--gate-every", "1") as watcher:
+        watcher.state("pond: converged")
+        os.kill(int(qemu.parent.name), signal.SIGSTOP)
+        watcher.state("pond: .*QEMU has stopped answering")
+        assert watcher.state("pond: converged") == ["revert", "gate"]
+
+
 COUNTER = """
 mkdir -p /var/lib/{0}; cd /var/lib/{0}
 n=$(cat starts 2>/dev/null || echo 0); echo $((n + 1)) > starts; sync
@@ -108,6 +119,18 @@ def test_visitor_data_outlives_reverts_and_edits(studio, bench):
     assert studio.pull("bench", "/var/lib/a/starts") == "3\n"
     [aside] = (copy for copy in studio.json("kept", "list", "bench")["copies"] if copy["set_aside"])
     assert Path(aside["folder"], "var/lib/a/starts").read_text() == "spoilt\n"
+
+
+@pytest.mark.full
+def test_a_file_that_a_crash_has_emptied_is_back_before_the_relaunch(studio, bench):
+    manifest = bench(COUNTER.format("c"), artwork={"keep": "/var/lib/c"})
+    studio.apply(manifest)
+    studio.run("kept", "save", "bench")
+    with watching(studio) as watcher:
+        watcher.state("bench: converged")
+        behind_its_back(studio, manifest, "sh", "-c", ": > /var/lib/c/starts; pkill -9 -f '^sleep 1000'")
+        assert watcher.state("bench: converged") == ["relaunch", "gate"]
+    assert studio.pull("bench", "/var/lib/c/starts") == "2\n"
 
 
 @pytest.mark.full

@@ -113,6 +113,18 @@ def test_a_machine_is_pruned_only_on_request_and_only_when_its_manifest_is_surel
 
 
 @pytest.mark.full
+def test_a_renamed_manifest_keeps_its_machine_even_once_it_is_broken(studio, pond, virsh):
+    studio.apply(manifest := pond())
+    renamed = manifest.rename(manifest.with_name("renamed.yaml"))
+    with watching(studio, "--prune") as watcher:
+        assert watcher.state("pond: converged") == [] and studio.report("status", "pond")["state"] == "converged"
+        renamed.write_text("name: [")
+        watcher.state("pond: blocked")
+        virsh("pond").destroy()
+        watcher.until("finished", "pond: gate")
+
+
+@pytest.mark.full
 def test_a_protected_work_is_healed_and_never_rebuilt(studio, pond, virsh):
     good = studio.apply(pond(protect=True))["snapshot"]
     assert "protected" in studio.apply(pond(protect=True), "--rebuild", expect=1)["problems"][0]

@@ -78,6 +78,8 @@ def start_again(
         for process in left.processes if left else ():
             agent.tell("kill", pid=process.pid)
         agent.tell("forget_run", run=earlier.id, kill=True)
+    if in_place and have.position.kept:
+        keeping.mend(site, have)
     keeping.put_back(site, want, have)
     if stands_for:
         _pass_on_the_picture(site, earlier, stands_for)

@@ -1,5 +1,7 @@
 """Visitor data: saving it before a machine's state is lost, and putting it back before the work goes on."""
 
+from datetime import UTC, datetime
+
 from reconciler import events
 from reconciler.drive import facts
 from reconciler.engine import actions
@@ -23,21 +25,25 @@ def keep_data(action: actions.KeepData, site: Site, want: Desired, have: Observe
     save(site, observe_machine(site), action.reason)
 
 
-def save(site: Site, have: Observed, reason: str, *, after_a_crash: bool = False) -> bool:
-    """Copy the data from the running machine to the drive, and say whether all of it could be had.
-
-    A new version that has just failed may have wiped or converted the data, so its copy is set aside.
-    """
+def save(site: Site, have: Observed, reason: str, *, after_a_crash: bool = False) -> visitors.Fetch:
+    """Copy the data from the running machine to the drive, and say what could not be had."""
     agent, kept = _agent(site, have), site.drive.kept
     agent.tell("ping", timeout=AGENT_PATIENCE)
-    if set_aside := _is_a_failed_new_version(have) and kept.newest() is not None:
-        events.emit("warning", site.name, "the data of the run that failed is saved, but will not be put back")
-    with kept.adding(have.position.kept, reason, set_aside=set_aside) as (earlier, new):
+    with kept.adding(have.position.kept, reason, set_aside=_is_set_aside(site, have)) as (earlier, new):
         fetch = visitors.Fetch(agent, earlier, new, after_a_crash)
         fetch.take(have.position.kept)
-    for trouble in [*fetch.missed, *fetch.doubted][:MAX_WARNINGS]:
+    for trouble in [*fetch.missed, *(f"{path} is {how}" for path, how in fetch.doubted.items())][:MAX_WARNINGS]:
         events.emit("warning", site.name, f"{trouble}; the last good copy of it stays")
-    return not fetch.missed
+    return fetch
+
+
+def mend(site: Site, have: Observed) -> None:
+    """Give a machine that goes on after its work has died whatever that death has emptied or deleted."""
+    try:
+        for path in save(site, have, "its work is launched again", after_a_crash=True).doubted:
+            visitors.put_back(_agent(site, have), site.drive.kept.data(site.drive.kept.newest()), path)
+    except GuestError as error:  # the data stays where it is, so nothing is lost by going on
+        events.emit("warning", site.name, f"the visitor data was not saved: {error}")
 
 
 def collect(site: Site, have: Observed, reason: str) -> None:
@@ -49,23 +55,38 @@ def collect(site: Site, have: Observed, reason: str) -> None:
         return
     events.emit("progress", site.name, "saving the visitor data")
     try:
-        problem = None if _fetch_by_any_means(site, have, reason) else "some of it could not be read"
+        problem = "some of it could not be read" if _fetch_by_any_means(site, have, reason).missed else None
     except NotConverged as error:
         problem = str(error)
     if problem:
         saving.save_rescue(site, observe_machine(site), f"its visitor data could not be saved: {problem}", None)
 
 
-def _is_a_failed_new_version(have: Observed) -> bool:
-    ready, failure, verdict = have.ledger.ready, have.position.failure, have.position.verdict
-    if ready is None or ready.holds(have.position.run):
+def _is_set_aside(site: Site, have: Observed) -> bool:
+    """A new version that has not passed may have wiped or converted the data. One that was left on show has newer."""
+    age, earlier = _age_of_an_unproven_version(have), site.drive.kept.newest()
+    if age is None or earlier is None:
         return False
-    if failure:  # a relaunch that fails leaves no run, yet it is the proven version, with its visitors' data
-        return failure.run_key != ready.run.key
-    return verdict is not None and not verdict.passed and have.verdict_age < ON_SHOW
+    if age < ON_SHOW:
+        events.emit("warning", site.name, "the data of the run that did not pass is saved, but will not be put back")
+    else:
+        way_back = f"`reconcile kept restore {site.name} {earlier.number}` goes back to the copy before it"
+        events.emit("warning", site.name, f"a run that did not pass was left on show, so its data counts; {way_back}")
+    return age < ON_SHOW
 
 
-def _fetch_by_any_means(site: Site, have: Observed, reason: str) -> bool:
+def _age_of_an_unproven_version(have: Observed) -> float | None:
+    ready, position = have.ledger.ready, have.position
+    if ready is None or ready.holds(position.run):
+        return None
+    if position.failure:  # a relaunch that fails leaves no run, yet it is the proven version, with its visitors' data
+        return None if position.failure.run_key == ready.run.key else 0
+    if position.verdict:
+        return None if position.verdict.passed else have.verdict_age
+    return (datetime.now(UTC) - position.on_trial_since).total_seconds() if position.on_trial_since else None
+
+
+def _fetch_by_any_means(site: Site, have: Observed, reason: str) -> visitors.Fetch:
     if have.machine and have.machine.power == "running":
         try:
             return save(site, have, reason, after_a_crash=bool(have.pulse.trouble or have.position.prescription))
@@ -99,7 +120,9 @@ def put_back(site: Site, want: Desired, have: Observed) -> None:
 def hand_over(site: Site, want: Desired, have: Observed) -> None:
     """Record that from now on the machine has the newest data, which must be saved before its state is lost."""
     if (paths := tuple(dict.fromkeys([*have.position.kept, *want.keep]))) != have.position.kept:
-        site.record(f"keep {', '.join(paths)}", "", facts.Keeping(paths=paths))
+        ready = have.ledger.ready
+        since = datetime.now(UTC) if want.gate and ready and ready.run.key != want.run_key else None
+        site.record(f"keep {', '.join(paths)}", "", facts.Keeping(paths=paths, on_trial_since=since))
 
 
 def _agent(site: Site, have: Observed) -> Agent:
