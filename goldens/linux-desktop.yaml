@@ -114,3 +114,9 @@ recipe:
           Identifier "Virtual-1"
           Option "PreferredMode" "1024x768"
         EndSection
+        # Newer QEMUs give the tablet a touch button, by which X would take it for a touchpad.
+        Section "InputClass"
+          Identifier "tablet"
+          MatchProduct "QEMU Virtio Tablet"
+          Option "Mode" "Absolute"
+        EndSection
