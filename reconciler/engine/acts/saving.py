@@ -111,7 +111,7 @@ def save_rescue(site: Site, have: Observed, reason: str, run: facts.Run | None, 
         files.write_text(folder / "rescue.json", record.model_dump_json(indent=2))
     site.record(f"rescue {number}", reason, *([] if of else [facts.Rescued(rescue=number)]))
     cure = f"`reconcile rescue restore {site.name} {number}` brings it back"
-    events.emit("warning", site.name, f"{reason}, so the machine is saved: {cure}")
+    events.emit("warning", site.name, f"the machine is saved as a rescue ({reason}); {cure}")
     return number
 
 
