@@ -91,9 +91,12 @@ class Files:
     def put(self, copy, source, target):
         # type: (Callable[[Any, Any], None], Any, Any) -> None
         """What is at `target` stays until the copy is whole."""
-        if not attempt(lstat, target):
+        there = attempt(lstat, target)
+        if not there:
             copy(source, target)
             return
+        if stat.S_IFMT(there.st_mode) not in KINDS:
+            raise ValueError("%s is a device or a pipe, and a copy would take its place" % text(target))
         partial = self.join(os.path.dirname(target), (isinstance(target, type(EMPTY)) and raw(new_id())) or new_id())
         try:
             copy(source, partial)

@@ -160,6 +160,14 @@ def test_a_copy_that_fails_leaves_what_it_would_have_replaced(run, studio, monke
     assert {each.name: each.read_text() for each in old.parent.iterdir()} == {"new": "new", "old": "old"}
 
 
+def test_a_copy_never_takes_the_place_of_a_pipe(run, studio):
+    new, pipe = studio.write("art/new", "new"), studio.folder / "pipe"
+    os.mkfifo(pipe)
+    with pytest.raises(GuestError, match="a device or a pipe"):
+        run("cp", "work", new, pipe, "--force")
+    assert pipe.is_fifo()
+
+
 def test_a_folder_moves_to_another_file_system(run, studio):
     folder = studio.write("art/in/a", "a").parents[1]
     with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
