@@ -52,6 +52,13 @@ def write_text(target: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8")
 
 
+def pieces_of(path: Path) -> Iterator[bytes]:
+    """A file's bytes, a megabyte at a time."""
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            yield piece
+
+
 def link_or_copy(source: Path, target: Path) -> None:
     """Give a file that is never written to a second name; across file systems, a second copy."""
     with atomic(target) as partial:

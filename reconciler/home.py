@@ -15,7 +15,8 @@ GIB = 2**30
 SHORT_OF_SPACE = 16 * 2**20
 """With fewer bytes free, a failure is put down to the disk."""
 RESERVE = 4 * 2**20
-SIZES = ("checkpoint_budget", "rescue_budget", "bundle_budget", "cache_budget", "spare_room")
+CAPTURE_BUDGET = 20 * GIB
+SIZES = ("checkpoint_budget", "rescue_budget", "bundle_budget", "capture_budget", "cache_budget", "spare_room")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Home:
     cache_budget: int = 2 * GIB
     spare_room: int = 2 * GIB
     """With less than this free on a disk, there is a warning."""
+    capture_budget: int = CAPTURE_BUDGET
+    """For what a Wayback-style service gives each artwork."""
 
     @classmethod
     def locate(cls, path: Path | None = None, libvirt_uri: str | None = None) -> "Home":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reconciler.autopsy import players
 from reconciler.autopsy.players import PlayerChoice
+from reconciler.autopsy.traits.vocabulary import NEWER_BROWSER
 from reconciler.autopsy.verdict import Verdict
 from reconciler.catalog.goldens import Golden
 from reconciler.catalog.shelves import Catalog
@@ -36,8 +37,8 @@ def propose(verdict: Verdict, catalog: Catalog, has_image: Callable[[Golden], bo
 
 
 def _bases(verdict: Verdict, catalog: Catalog) -> list[Golden]:
-    """The suggested one, and those that suit the entry's runtime as well."""
-    if not verdict.base:
+    """The suggested one, and those that suit the entry's runtime as well. No old system suits a page of today."""
+    if not verdict.base or (verdict.entry and NEWER_BROWSER in verdict.entry.traits):
         return []
     own = [each.id for each in verdict.runtimes[:1] if not catalog.runtimes.unknown(each.id)]
     others = (id for each in own for id in catalog.runtimes.get(each).environment.bases)

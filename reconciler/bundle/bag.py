@@ -11,6 +11,7 @@ from pathlib import Path
 from reconciler import fixity, probes
 from reconciler.deadline import pause
 from reconciler.errors import InvalidInput, Message
+from reconciler.files import pieces_of
 from reconciler.markup import harmless
 
 DECLARATION, INFO, PAYLOAD_LIST, TAG_LIST = "bagit.txt", "bag-info.txt", "manifest-sha256.txt", "tagmanifest-sha256.txt"
@@ -19,12 +20,6 @@ GET_ANOTHER = "get a good copy of the bundle"
 MAX_PROBLEMS = 100
 ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 RESPELT = "has had the accents or capitals of its name respelt, as a Mac or a FAT disk does"
-
-
-def pieces_of(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while piece := file.read(1 << 20):
-            yield piece
 
 
 class Packer:

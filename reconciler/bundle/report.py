@@ -66,9 +66,9 @@ def report(record: Record, folder: Path) -> str:
 
 def gives_away(record: Record) -> Iterator[str]:
     for place in (each for each in record.inputs if each.startswith((ORIGINALS, UNPACKED, DOCUMENTS))):
-        kind = "the document" if place.startswith(DOCUMENTS) else "the original" * place.startswith(ORIGINALS)
         count = sum(each.kind in ("file", "program") for each in record.inputs[place].members)
-        yield f"{kind} {Path(place).name}" if kind else f"{count} files that were unpacked from an original"
+        is_unpacked = place.startswith(UNPACKED)
+        yield f"{count} files that were unpacked from an original" if is_unpacked else f"a copy of {Path(place).name}"
     yield from (f"not the original {name}, which is left out" for name in record.withheld)
     yield "the guest's disk and memory, with the work in them" + ("" if record.kind == "thin" else ", and its system")
     yield from (f"the visitor data in {path}" for path in record.visitors.paths)

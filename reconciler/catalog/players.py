@@ -139,6 +139,8 @@ class InUse(Value):
     licence: Licence
     argv: tuple[str, ...]
     env: dict[str, str]
+    settings: dict[str, str] = {}
+    """For the record: those that the manifest gives, and the defaults of the others."""
 
 
 class _Program(Model):

@@ -54,8 +54,9 @@ def get(
     if odd := next((each for each in header or () if ":" not in each), None):
         raise InvalidInput(f'--header "{odd}" has no value; write it as NAME:VALUE')
     headers = tuple((name.strip(), value.strip()) for name, _, value in (each.partition(":") for each in header or ()))
-    service = None if wayback is None or store is None else Wayback(wayback, store)
-    response = workbench.archives.get(current_home(), url, sources or [], date, service, headers)
+    home = current_home()
+    service = None if wayback is None or store is None else Wayback(wayback, store, budget=home.capture_budget)
+    response = workbench.archives.get(home, url, sources or [], date, service, headers)
     if as_json:
         digest, length = hashlib.sha256(), 0
         for piece in workbench.archives.pieces(response):

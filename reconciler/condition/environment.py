@@ -21,6 +21,8 @@ def parts(
         found["The system's image"] = f"SHA-256 {plan.golden}"
     if played:
         found["Player"] = f"{played.name} {played.version or '(version unknown)'}, for {played.original}"
+    if played and played.settings:
+        found["The player's settings"] = "; ".join(f"{name}: {value}" for name, value in played.settings.items())
     return (
         found
         | {f"Helper {each.id}": f"{each.runtime.name} {each.runtime.version}" for each in helpers}

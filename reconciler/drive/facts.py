@@ -57,6 +57,7 @@ class Played(Value):
     name: str
     version: str | None
     original: str
+    settings: dict[str, str] = {}
     rate: float | None = None
     """Frames a second, where the player can count them."""
     stated_rate: float | None = None

@@ -29,6 +29,7 @@ class Playback(Value):
             name=player.name,
             version=self.version[:MAX_TEXT] or None,
             original=player.original,
+            settings=player.settings,
             rate=self.reached,
             stated_rate=self.stated,
             errors=tuple(each[:MAX_TEXT] for each in self.errors[:MAX_ERRORS]),

@@ -59,6 +59,7 @@ class PlayerSetup:
         assert agent and entry and artwork.player
         help = f"player show {player.id}"
         values = parameters.bind(player.settings, artwork.player.values, folder, (*AT, "with"), help)
+        settings = {name: _in_words(value) for name, value in values.items() if value not in (None, "", [])}
         sheets = {f"{DISCS}/{number}/disc.cue": disc for number, disc in enumerate(discs, 1)}
         values |= {
             "sheets": list(sheets),
@@ -85,7 +86,7 @@ class PlayerSetup:
             f"player {player.id}",
             "prepare",
             tuple(Numbered(str(number), step) for number, step in enumerate(steps, 1)),
-            player=InUse(argv=("python3", "-S", RUNNER, values["entry"], *words), env=env, **about),
+            player=InUse(argv=("python3", "-S", RUNNER, values["entry"], *words), env=env, settings=settings, **about),
         )
 
     def with_more_time(self, manifest: Manifest) -> Manifest:
@@ -98,3 +99,7 @@ class PlayerSetup:
         if gate.at_start and "within" not in gate.at_start.model_fields_set:
             gate = gate.model_copy(update={"at_start": gate.at_start.model_copy(update={"within": usual["within"]})})
         return manifest.model_copy(update={"gate": gate})
+
+
+def _in_words(setting: object) -> str:
+    return ", ".join(map(_in_words, setting)) if isinstance(setting, list) else str(setting)

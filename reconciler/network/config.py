@@ -8,6 +8,7 @@ from reconciler.catalog.goldens import TlsProfile
 from reconciler.catalog.plugins import PluginFolder
 from reconciler.catalog.routes import Route
 from reconciler.document.fields import Value
+from reconciler.home import CAPTURE_BUDGET
 
 GATEWAY, GUEST, NETMASK, BROADCAST = "10.0.2.2", "10.0.2.15", "255.255.255.0", "10.0.2.255"
 GATEWAY_MAC, GUEST_MAC = "52:55:0a:00:02:02", "52:54:00:12:34:56"
@@ -40,6 +41,7 @@ class Config(Value):
     """The card by which the agent is dialled."""
     mailbox: bool = False
     """Whether the agent may poll."""
+    capture_budget: int = CAPTURE_BUDGET
 
     @property
     def folder(self) -> Path:
@@ -48,4 +50,4 @@ class Config(Value):
     @property
     def key(self) -> str:
         """The drive names its copies by their contents, so this covers those too."""
-        return fixity.key(self.model_dump(mode="json", exclude_defaults=True))
+        return fixity.key(self.model_dump(mode="json", exclude={"capture_budget"}, exclude_defaults=True))

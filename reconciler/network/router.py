@@ -139,7 +139,8 @@ class Router:
         from reconciler.network.archive.replay import Replay
         from reconciler.network.archive.wayback import Wayback
 
-        service = Wayback(archive.wayback, self._config.work / "archives") if archive.wayback else None
+        store, budget = self._config.work / "archives", self._config.capture_budget
+        service = Wayback(archive.wayback, store, budget=budget) if archive.wayback else None
         replay = Replay(archive.files, self._config.cache, service)
         return lambda request: replay.answer(request, archive.date)
 

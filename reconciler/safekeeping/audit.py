@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from reconciler.bundle.bag import pieces_of
 from reconciler.deadline import Deadline, pause
 from reconciler.document.fields import Value
 from reconciler.drive import originals
@@ -15,6 +14,7 @@ from reconciler.drive.savepoints import SavePoints
 from reconciler.engine.context import Context
 from reconciler.engine.resolve import masters
 from reconciler.errors import Damaged
+from reconciler.files import pieces_of
 from reconciler.machine import snapshot_checksums
 from reconciler.safekeeping import holdings
 

@@ -8,9 +8,9 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from reconciler import files, fixity
-from reconciler.bundle.bag import pieces_of
 from reconciler.engine.context import Context
 from reconciler.errors import Damaged, InvalidInput
+from reconciler.files import pieces_of
 from reconciler.golden.recipes import IMPORTED
 from reconciler.golden.store import Built
 from reconciler.home import Home

@@ -18,9 +18,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reconciler import files, fixity
-from reconciler.bundle.bag import is_confined, pieces_of
+from reconciler.bundle.bag import is_confined
 from reconciler.deadline import pause
 from reconciler.errors import HostError, InvalidInput
+from reconciler.files import pieces_of
 
 README = """This is a backup by reconcile, in format 1. `reconcile restore FOLDER` brings it back.
 

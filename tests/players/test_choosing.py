@@ -54,6 +54,12 @@ def test_without_one_the_draft_says_what_it_would_offer(drafted):
     assert "golden import windows-xp" in made.notes[1]
 
 
+def test_a_page_of_today_is_neither_put_on_an_old_system_nor_told_of_one(studio, drafted):
+    give_an_image(studio, "windows-xp")
+    made, manifest = drafted({"index.html": "<html><script>const draw = async () => a?.b</script></html>"})
+    assert manifest.artwork.player.use == "browser" and not any("Windows" in each for each in made.notes)
+
+
 @pytest.mark.parametrize("has_a_period_golden", [False, True])
 def test_a_still_page_is_not_asked_to_move(studio, drafted, has_a_period_golden):
     if has_a_period_golden:

@@ -145,7 +145,8 @@ def test_the_dos_example_goes_from_init_to_a_fat_bundle_that_plays_in_an_empty_h
     assert "stood in for a PC with MS-DOS" in (bundle / "data/report.html").read_text()
     gallery.env["RECONCILE_DEBIAN_MIRROR"] = "http://127.0.0.1:9/"
     gallery.run("bundle", "import", bundle)
-    assert gallery.report("status", "ripples")["gate"]["played"]["player"] == "dosbox"
+    stand_in = gallery.report("status", "ripples")["gate"]["played"]
+    assert (stand_in["player"], stand_in["settings"]["cycles"]) == ("dosbox", "386")
 
 
 @pytest.mark.full

@@ -61,7 +61,7 @@ def test_a_conservator_applies_types_freezes_and_signs_off(studio, sector, monke
         page.get_by_role("button", name="Sign off…").click()
         page.get_by_label("Your name").fill("A. Conservator")
         page.keyboard.press("Enter")
-        page.locator(".heading").get_by_text("passed its gate").wait_for()
+        page.locator(".heading").get_by_text("passed and signed off").wait_for()
 
         for tab, text in {
             "Evidence": "As the gate saw it",
@@ -207,7 +207,7 @@ def test_a_dos_work_goes_from_a_zip_to_a_signed_off_bundle_by_the_keyboard_alone
         said = api.post("guest_run", name="night-rain", command="echo started; sleep 100", within=5)
         assert (said["exit_code"], said["stdout"]) == (124, "started\n")
         page.get_by_role("link", name="reconcile").press("Enter")
-        page.get_by_text("passed its gate").wait_for()
+        page.get_by_text("passed and signed off").wait_for()
         assert flaws + violations(page, "wall") == []
 
 

@@ -51,6 +51,7 @@ class NetworkResolver:
         return Config(
             work=self._drive.path / "work",
             cache=self._home.archive_indexes,
+            capture_budget=self._home.capture_budget,
             tls=self._spec.golden.tls,
             data_link={folder: stored.copy_on(self._drive) for folder, stored in (cd.contents if cd else ())},
             tether=("control" if blueprint.control_nic else "artwork") if blueprint.tcp else None,

@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from reconciler.deadline import Deadline, pause
 from reconciler.errors import HostError
 from reconciler.messages import Headers, header
-from reconciler.network.archive import heads, store, streams
+from reconciler.network.archive import formats, heads, store, streams
 from reconciler.network.archive.lookup import destination
 from reconciler.network.archive.urls import Url
 from reconciler.network.archive.wayback import Wayback, http_date, is_capture, original_headers
@@ -60,6 +60,9 @@ class Service:
 
     def fetch(self, url: Url, date: datetime | None) -> bool:
         """Save the capture that is nearest to `date` in the store. False if the service has none."""
+        if sum(each.stat().st_size for each in formats.archives_in(self._wayback.store)) >= self._wayback.budget:
+            cause = f"{self._wayback.store} has reached its budget"
+            raise self._failure(url, cause, "move some of its files to an archive, or raise RECONCILE_CAPTURE_BUDGET")
         deadline = Deadline(self._wayback.patience)
         delays = iter(BACK_OFF)
         while True:

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from reconciler.errors import InvalidInput
+from reconciler.home import CAPTURE_BUDGET
 from reconciler.messages import DEFAULT_PORTS, Headers
 
 _ORIGINAL = "x-archive-orig-"
@@ -27,6 +28,8 @@ class Wayback:
     """The seconds between the starts of two requests."""
     patience: float = 90
     """The seconds for which one URL is tried, which is long enough to wait out a block."""
+    budget: int = CAPTURE_BUDGET
+    """Once the store has this many bytes, the service is asked no more. Nothing is deleted: it may be the last copy."""
 
     def __post_init__(self) -> None:
         if not _is_address(self.address):

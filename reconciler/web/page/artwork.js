@@ -142,7 +142,7 @@ export class Artwork {
     const [report] = (await this.run("freeze")).artworks;
     if (report.error_code || !this.status.controls_taken) return;
     await this.run("controls_release");
-    await this.run("apply"); // it clears away the snapshot that was replaced, which waits while the controls are held
+    await this.run("apply"); // the save-point, and clearing the old snapshot away, wait while the controls are held
   }
 
   approve() {

@@ -47,13 +47,15 @@ export const sentence = text =>
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Its tone and its words. It takes a card of the wall, or a report with its gate's fields. */
-export function stateOf({state, promotable, awaits_sign_off: awaits, closed, retired, power, controls_taken: isHeld}) {
+export function stateOf(card) {
+  const {state, promotable, awaits_sign_off: awaits, closed, retired, power, controls_taken: isHeld} = card;
   if (!state) return [null, "looking…"];
   if (isHeld) return ["calm", "under manual control"];
   if (retired) return [null, "retired"];
   if (awaits) return ["good", "passed, awaiting sign-off"];
   if (state === "converged" && closed) return ["calm", "closed"];
-  if (state === "converged") return promotable ? ["good", "passed its gate"] : ["calm", "built, with no gate"];
+  if (state === "converged" && !promotable) return ["calm", "built, with no gate"];
+  if (state === "converged") return ["good", card.signed_off_by.length ? "passed and signed off" : "passed its gate"];
   if (state === "drifted") return ["wary", power ? "needs an apply" : "has no machine"];
   return {failed: ["bad", "failed"], blocked: ["wary", "needs a person"], suspended: ["calm", "suspended"]}[state];
 }

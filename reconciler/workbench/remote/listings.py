@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from reconciler import files
-from reconciler.bundle.bag import pieces_of
 from reconciler.bundle.record import RECORD
 from reconciler.document.fields import Value
 from reconciler.errors import InvalidInput
+from reconciler.files import pieces_of
 from reconciler.workbench.session import Session
 
 

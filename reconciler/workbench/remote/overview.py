@@ -35,6 +35,7 @@ class Card(Value):
     """The number of the evidence that has its latest picture."""
     labels: dict[str, str] = {}
     awaits_sign_off: bool = False
+    signed_off_by: tuple[str, ...] = ()
     closed: str | None = None
     retired: bool = False
     to_see_to: tuple[str, ...] = ()
@@ -67,7 +68,7 @@ def _card(name: str, listing: ManifestFile, seen: DatedReport | None, job: str |
     if seen:
         report = seen.report
         known |= {"seen": seen.time, "state": report.state, "why": report.why, "promotable": report.gate.promotable}
-        known |= report.model_dump(include={"power", "touched", "closed", "retired"})
+        known |= report.model_dump(include={"power", "touched", "closed", "retired", "signed_off_by"})
         known |= {"awaits_sign_off": report.gate.awaits_sign_off, "to_see_to": (*report.warnings, *report.needs_work)}
         known |= {"evidence": report.screenshot and int(report.screenshot.parent.name)}
     return Card(name=name, base=listing.text_at("base"), manifest=listing.path, job=job, **known)

@@ -78,6 +78,16 @@ def test_what_the_service_gave_is_a_sound_warc_that_then_answers_offline(shelf, 
     assert dates == ["2001-09-09T01:46:40Z"]
 
 
+def test_a_store_that_has_reached_its_budget_still_answers_and_takes_no_more(shelf, service, waits):
+    service.replies = [FOUND]
+    get(shelf.open(wayback=Wayback(service.address, shelf.folder / "store")))
+    full = shelf.open(wayback=Wayback(service.address, shelf.folder / "store", budget=1))
+    assert get(full).body == b"found"
+    with pytest.raises(HostError, match=r"has reached its budget.*RECONCILE_CAPTURE_BUDGET"):
+        get(full, f"{URL}another")
+    assert len(service.asked) == len(saved(shelf)) == 1
+
+
 def test_the_service_is_not_asked_for_what_an_archive_has(shelf, service):
     replay = shelf.open(shelf.write("a.warc", page(b"here")), wayback=Wayback(service.address, shelf.folder / "store"))
     assert (get(replay).body, service.asked) == (b"here", [])
