@@ -27,6 +27,13 @@ def blocks_of(job):
 
 
 @pytest.fixture
+def home(tmp_path):
+    """One for each job, since commands such as `status` and `backup` take in every work of a home."""
+    yield tmp_path / "home"
+    close_down(Studio(tmp_path / "closing", tmp_path / "home"))
+
+
+@pytest.fixture
 def prepare(studio, player, sector):
     """What each job's reader has at its start."""
 
