@@ -20,6 +20,8 @@ from tests.studio import ROOT, Studio
 WORKS = Path(__file__).parent / "works"
 KEPT_GOLDENS = ROOT / ".cache" / "goldens"
 KEPT_PLAYERS = ROOT / ".cache" / "players"
+AS_THE_BENCH = {"name": "bench", "about": {}}
+"""Puts an example on the shared guest. With a title of its own, it would be refused as another work."""
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,7 @@ from reconciler.deadline import Deadline
 from reconciler.fixity import sha256
 from reconciler.screen import text
 from tests.studio import ROOT, kinds
+from tests.vm.conftest import AS_THE_BENCH
 from tests.vm.watching import watching
 
 RESUMED = ["import", "gate", "snapshot"]
@@ -44,7 +45,7 @@ def edited(bundle, change):
 @pytest.mark.parametrize("kind", ["thin", "fat"])
 def test_the_net_artwork_resumes_elsewhere_with_its_workspace_gone(studio, gallery, linux_golden, kind):
     shutil.copytree(ROOT / "examples", studio.folder / "examples")
-    manifest = YAML(typ="safe").load(ROOT / "manifests/weather-choir.yaml") | {"name": "bench"}
+    manifest = YAML(typ="safe").load(ROOT / "manifests/weather-choir.yaml") | AS_THE_BENCH
     studio.apply(studio.write("manifests/choir.yaml", json.dumps(manifest)))
     boot = studio.pull("bench", "/proc/sys/kernel/random/boot_id")
     studio.shell("bench", "echo a visitor was here after the snapshot > /root/later; sync")
@@ -249,7 +250,7 @@ def test_a_flat_bundle_boots_in_plain_qemu(studio, pond, tmp_path):
 
 @pytest.mark.full
 def test_a_flat_linux_work_starts_by_itself_and_lists_its_visitor_data(studio, linux_golden, gallery, tmp_path):
-    manifest = YAML(typ="safe").load(ROOT / "manifests/first-light.yaml") | {"name": "bench"}
+    manifest = YAML(typ="safe").load(ROOT / "manifests/first-light.yaml") | AS_THE_BENCH
     manifest["artwork"] |= {"source": str(ROOT / "examples/first-light"), "keep": "/root/book"}
     manifest["techniques"] = [
         {"use": "open-world", "with": {"steps": [{"write": {"path": "/root/book/1", "text": "Hi"}}]}}

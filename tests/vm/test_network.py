@@ -15,6 +15,7 @@ from ruamel.yaml import YAML
 
 from reconciler.deadline import Deadline
 from tests.studio import ROOT, kinds
+from tests.vm.conftest import AS_THE_BENCH
 
 PLUGIN = """
 def setup(registry):
@@ -76,7 +77,7 @@ def shim(studio):
 @pytest.mark.full
 def test_the_net_artwork_fails_with_its_three_causes_and_converges_with_their_techniques(studio, linux_golden):
     shutil.copytree(ROOT / "examples", studio.folder / "examples")
-    whole = YAML(typ="safe").load(ROOT / "manifests/weather-choir.yaml") | {"name": "bench"}
+    whole = YAML(typ="safe").load(ROOT / "manifests/weather-choir.yaml") | AS_THE_BENCH
     bare = {key: value for key, value in whole.items() if key not in ("techniques", "plugins")}
     bare["gate"] = whole["gate"] | {"holds": 20}
 
