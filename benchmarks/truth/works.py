@@ -61,7 +61,7 @@ def dos(kind: str, folder: Path, fault: str) -> Fields:
 
 
 def window(player: str | None, kind: str, folder: Path, fault: str) -> Fields:
-    _filled_in("window.txt", folder / "rain.py", kind, fault).chmod(0o755)
+    _filled_in("window.txt", folder / "rain.py", kind, fault, python=player or "python3").chmod(0o755)
     if fault != "library":
         (folder / "palette.py").write_text('RAIN = "#2060c0"\n')
     if fault != "asset":
@@ -101,8 +101,8 @@ def _assembled(target: Path, kind: str, fault: str, *more: str) -> Path:
     return target
 
 
-def _filled_in(template: str, target: Path, kind: str, fault: str) -> Path:
-    target.write_text(Template((HERE / template).read_text()).substitute(kind=kind, fault=fault))
+def _filled_in(template: str, target: Path, kind: str, fault: str, **more: str) -> Path:
+    target.write_text(Template((HERE / template).read_text()).substitute(kind=kind, fault=fault, **more))
     return _cut_short(target, fault)
 
 

@@ -1,5 +1,6 @@
 """Drafts a gate from runs that are right: what they all show, and what a machine without the work does not."""
 
+import difflib
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
@@ -154,12 +155,17 @@ def _steady_phrases(readings: Sequence[Reading], without: Sequence[Reading]) -> 
     lines = (line for each in readings[:1] for lines in each.passes for line in lines)
     chosen: list[str] = []
     for phrase in sorted({each for line in lines for each in _phrases_in(line)}, key=lambda each: (-len(each), each)):
-        is_new = not any(contains(each, word) for each in chosen for word in phrase.split())
+        is_new = not any(_has_the_like_of(each, word) for each in chosen for word in phrase.split())
         if is_new and all(each.shows(phrase) for each in readings) and not any(r.shows(phrase) for r in without):
             chosen.append(phrase)
         if len(chosen) == MAX_PHRASES:
             break
     return chosen
+
+
+def _has_the_like_of(phrase: str, word: str) -> bool:
+    """One pass may misread a word that another has read right, and need not misread it next time."""
+    return contains(phrase, word) or bool(difflib.get_close_matches(word, phrase.split(), cutoff=0.8))
 
 
 def _phrases_in(line: Line) -> Iterator[str]:

@@ -65,6 +65,11 @@ def test_only_what_all_runs_show_and_the_desktop_does_not_is_drafted():
     assert draft.would_pass(STANDARD, found, one) and not draft.would_pass(STANDARD, found, BARE)
 
 
+def test_a_misreading_of_a_drafted_word_is_not_asked_for_as_well():
+    run = moving("rain on the window 1 wingow 2 thunder")
+    assert draft.draft(STANDARD, [run, run], [BARE]).fields["screen.shows"] == ["rain on the window", "thunder"]
+
+
 def test_what_lies_elsewhere_at_each_launch_is_allowed_for_in_the_next():
     one, other, third = (footage([picture(TITLE, (x, 150, 20, 20))] * 9) for x in (30, 130, 230))
     reference = draft.draft(STANDARD, [one, other], [BARE]).reference

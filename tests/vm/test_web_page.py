@@ -16,6 +16,11 @@ pytestmark = pytest.mark.full
 
 GATE = {"holds": 1, "screen": {"shows": "Press any key"}, "signoff": "required"}
 TITLE = "<img src=x onerror=fail()> Echo"
+HOLD_THE_STATUS = """() => {
+  const [plain, held] = [fetch, new Promise(resolve => (window.letGo = resolve))];
+  window.fetch = async (url, options) => (url.includes("/status") && (await held), plain(url, options));
+}"""
+"""As a slow server would."""
 LIT = """() => {
     const shown = document.querySelector(".screen canvas, .screen img[src]");
     const pen = new OffscreenCanvas(720, 400).getContext("2d");
@@ -245,6 +250,17 @@ def test_nothing_typed_is_lost_and_every_tab_follows_the_work(studio, sector):
         press(page, "Save mine")
         until_it_says(page, "has passed its gate")
         assert manifest.read_text().endswith("  holds: 1")
+
+        page.locator(".CodeMirror").click()
+        page.keyboard.press("Control+End")
+        page.keyboard.type("  # soon enough")
+        page.evaluate(HOLD_THE_STATUS)
+        press(page, "Save")
+        until_it_says(page, "The manifest is saved")
+        press(page, "Apply")
+        assert not page.get_by_role("dialog").count()
+        page.evaluate("letGo()")
+        until_it_says(page, "has passed its gate")
 
         open_the_tab(page, "Record")
         assert page.get_by_label("What you found").input_value() == "Half a no"

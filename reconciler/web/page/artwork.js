@@ -111,6 +111,7 @@ export class Artwork {
   /** Resolves to whether the manifest is saved by now. */
   async #hasNoUnsavedEdit() {
     const editor = editors.get(this.name);
+    await editor?.saving;
     const text = "The manifest has edits that are not saved, and this would go by the file without them.";
     return (
       !editor?.isEdited ||
