@@ -83,6 +83,10 @@ def studio(tmp_path, home, request):
     if "bench" in before and (shared := studio.session.context("bench").domain).power() != "off":
         is_wanted = "linux_golden" in request.fixturenames
         shared.unpause() if is_wanted else shared.pause()
+    if request.node.get_closest_marker("own_home"):
+        yield (alone := Studio(studio.folder, tmp_path / "own home"))
+        close_down(alone)
+        return
     yield studio
     for name in set(studio.session.names()) - {*before, "bench"}:
         studio.session.context(name).power_off()

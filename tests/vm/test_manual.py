@@ -27,13 +27,6 @@ def blocks_of(job):
 
 
 @pytest.fixture
-def home(tmp_path):
-    """One for each job, since commands such as `status` and `backup` take in every work of a home."""
-    yield tmp_path / "home"
-    close_down(Studio(tmp_path / "closing", tmp_path / "home"))
-
-
-@pytest.fixture
 def prepare(studio, player, sector):
     """What each job's reader has at its start."""
 
@@ -68,6 +61,7 @@ def prepare(studio, player, sector):
 
 
 @pytest.mark.full
+@pytest.mark.own_home
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("job", JOBS)
 def test_a_jobs_commands_do_what_it_says(studio, prepare, job):

@@ -162,6 +162,7 @@ def open_the_tab(page, tab):
     page.locator(f".panel[data-place$={tab.lower()}]").wait_for()
 
 
+@pytest.mark.own_home
 @pytest.mark.timeout(1800)
 def test_a_dos_work_goes_from_a_zip_to_a_signed_off_bundle_by_the_keyboard_alone(studio, player, tmp_path):
     player("dosbox")
