@@ -193,6 +193,7 @@ def test_a_dos_work_goes_from_a_zip_to_a_signed_off_bundle_by_the_keyboard_alone
         page.get_by_label("Your name").fill("A. Conservator")
         page.keyboard.press("Enter")
         until_it_says(page, "signed off by A. Conservator")
+        page.get_by_role("dialog").wait_for(state="hidden")  # until then, it would get the key
         press(page, "Make a bundle")
         until_it_says(page, "A fat bundle is made")
         press(page, "Dismiss")
