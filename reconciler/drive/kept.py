@@ -185,9 +185,8 @@ def overlap(some: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
 
 def crc_of(path: Path) -> int:
     crc = 0
-    with path.open("rb") as file:
-        while data := file.read(1 << 20):
-            crc = zlib.crc32(data, crc)
+    for piece in files.pieces_of(path):
+        crc = zlib.crc32(piece, crc)
     return crc
 
 

@@ -42,6 +42,7 @@ class Config(Value):
     mailbox: bool = False
     """Whether the agent may poll."""
     capture_budget: int = CAPTURE_BUDGET
+    """No part of the key, since a restart of the gateway for it would cut the work's connections."""
 
     @property
     def folder(self) -> Path:
