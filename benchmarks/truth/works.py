@@ -135,7 +135,7 @@ WINDOWS = {
     "calling": ("host", "library", "truncated"),
     "interactive": ("deaf", "asset", "freeze", "library"),
 }
-OTHERS = ("scummvm", "java", "processing-js", "wine", "ruffle", "vrml")
+OTHERS = ("scummvm", "java", "processing-js", "ruffle", "vrml")
 
 WORKS = (
     *(Work("bare-pc", kind, partial(boot_sector, kind), 10, faults) for kind, faults in SECTORS.items()),
@@ -147,5 +147,6 @@ WORKS = (
     ),
     Work("browser", "moving", page, 2, ("truncated", "crash", "freeze", "black", "asset", "library")),
     *(Work(id, "moving", partial(in_a_player, id), 1, ("truncated",), is_quick=False) for id in OTHERS),
+    Work("wine", "moving", partial(in_a_player, "wine"), 2, ("truncated", "early"), is_quick=False),
     Work("puredata", "sounding", partial(in_a_player, "puredata"), 1, ("truncated", "early"), is_quick=False),
 )

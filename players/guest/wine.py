@@ -2,10 +2,13 @@
 
 import os
 import struct
+import subprocess
 import sys
 from pathlib import Path
 
 AMD64 = 0x8664
+DESKTOP = ["wine", r"C:\windows\system32\explorer.exe", "/desktop"]
+DESKTOP_IS_UP = b"desktop message loop starting"
 
 
 def flaw_in(program: Path) -> str | None:
@@ -30,10 +33,21 @@ def flaw_in(program: Path) -> str | None:
     )
 
 
+def start_the_desktop() -> None:
+    """A program that has to start it gives it only ten seconds, and after that can open no window.
+
+    The gate's `within` limits this wait. If the desktop ends instead, the work meets the same trouble and names it.
+    """
+    traced = os.environ | {"WINEDEBUG": "-all,trace+explorer"}
+    desktop = subprocess.Popen(DESKTOP, env=traced, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    next((line for line in desktop.stderr or () if DESKTOP_IS_UP in line), None)
+
+
 if __name__ == "__main__":
     entry, arguments = Path(sys.argv[1]), sys.argv[2:]
     if entry.suffix.lower() in (".exe", ".scr") and (flaw := flaw_in(entry)):
         sys.exit(flaw)
     if entry.suffix.lower() == ".scr":
         arguments = arguments or ["/s"]  # without which a screen saver shows its settings
+    start_the_desktop()
     os.execvp("wine", ["wine", str(entry), *arguments])

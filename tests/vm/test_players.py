@@ -197,6 +197,23 @@ def test_a_16_bit_windows_program_plays(studio, player):
     assert played(studio, "wine", "BOX.EXE")["gate"]["played"]["errors"] == ["Sixteen bits of rain"]
 
 
+@pytest.mark.full
+def test_a_windows_program_plays_though_wines_desktop_is_slow_to_start(studio, player):
+    player("wine")
+    entry = works.make("wine", studio.folder / "work")
+    hold_up = """
+        until found=$(grep -sal 'explorer[.]exe./desktop' /proc/[0-9]*/cmdline); do sleep 0.2; done
+        pid=$(echo $found | cut -d/ -f3)
+        kill -STOP $pid; sleep 15; kill -CONT $pid && echo held up > /opt/held-up
+    """
+    in_the_background = steps(
+        {"write": {"path": "/opt/hold-up.sh", "text": hold_up}},
+        {"run": ["env", "-i", "setsid", "-f", "sh", "/opt/hold-up.sh"]},
+    )
+    played(studio, "wine", entry, techniques=[in_the_background])
+    assert studio.pull("work", "/opt/held-up") == "held up\n"
+
+
 def test_the_gate_reads_all_that_a_work_has_printed(studio, bench):
     script = "echo the tide is in; seq 20000; echo Exception: no moon >&2; seq 20000 >&2; exec sleep 1000"
     studio.apply(bench(script, {"output": {"shows": ["the tide is in", "no moon"]}}))
