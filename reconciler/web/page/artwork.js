@@ -94,13 +94,14 @@ export class Artwork {
   }
 
   async watch(job) {
-    const result = this.activity.watch(job);
+    const catchUp = () => this.refresh().catch(() => {});
+    const result = this.activity.watch(job, catchUp);
     this.#drawn = null;
     if (this.isBusy) {
       this.#judge.disabled = this.#approve.disabled = true;
-      this.refresh().catch(() => {});
+      catchUp();
     }
-    return result.finally(() => this.refresh().catch(() => {}));
+    return result;
   }
 
   /** For a dialog that stays open until the operation has worked. */
@@ -111,7 +112,6 @@ export class Artwork {
   /** Resolves to whether the manifest is saved by now. */
   async #hasNoUnsavedEdit() {
     const editor = editors.get(this.name);
-    await editor?.saving;
     const text = "The manifest has edits that are not saved, and this would go by the file without them.";
     return (
       !editor?.isEdited ||
