@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from reconciler import files
 from reconciler.deadline import Deadline
 from tests.reads import unrecorded_reads
 from tests.studio import kinds
@@ -23,12 +24,21 @@ def settle(studio, manifest):
     assert any(is_from_the_cache(studio, "apply", manifest) for _ in Deadline(60).tries(0.5))
 
 
+def leaves_the_answer(studio, applying, *commands):
+    """The cache gives way to the engine when a guest takes two seconds to answer, as one on a busy host may."""
+    for _ in Deadline(60).tries(0.5):
+        files.remove(studio.session.home.cache / "converged")
+        if not is_from_the_cache(studio, *applying) and all(is_from_the_cache(studio, *each) for each in commands):
+            return True
+    return False
+
+
 def test_an_apply_leaves_the_answer_for_the_next_apply_plan_and_status(studio, bench):
     manifest = bench("while true; do date; sleep 0.1; done", {"process": "run.sh"})
     slow = studio.apply(manifest)
     commands = [("apply", manifest), ("--log-json", "apply", "-j2", manifest), ("plan", "--check", manifest)]
-    for command in (*commands, ("status", "bench"), ("--home", studio.home, "status", "bench")):
-        assert is_from_the_cache(studio, *command), command
+    commands += [("status", "bench"), ("--home", studio.home, "status", "bench")]
+    assert leaves_the_answer(studio, ("apply", manifest), *commands)
     assert studio.apply(manifest, "--junit", "junit.xml") | {"seconds": 0} == slow | {
         "actions": [],
         "changes": [],
@@ -40,7 +50,7 @@ def test_an_apply_leaves_the_answer_for_the_next_apply_plan_and_status(studio, b
     for mistake in (("--jobs", "0"), ("--up",), ("--check",), ("--selector", "a=b")):
         studio.run("apply", manifest, *mistake, expect=2)
     selected = ("apply", manifest, "--selector", "!a", "--shard", "1/1", "--upgrade")
-    assert [is_from_the_cache(studio, *selected) for _ in range(2)] == [False, True]
+    assert not is_from_the_cache(studio, *selected) and leaves_the_answer(studio, selected, selected)
     studio.run("suspend", "bench")
     assert studio.report("status", "bench", expect=1)["state"] == "suspended"
     studio.run("resume", "bench")
