@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.truth.works import NONE, boot_sector
 from reconciler.deadline import Deadline
 from tests.studio import kinds, steps
 from tests.vm.test_interruptions import processes_naming
@@ -117,6 +118,17 @@ def test_a_gate_is_learned_and_written_and_fails_another_work(studio, sector):
     sector("echo")
     manifest.write_text(manifest.read_text().replace("title.img", "echo.img") + "  within: 2s\n")
     assert "of the screen differs" in reasons(studio.apply(manifest, expect=1))
+
+
+@pytest.mark.full
+def test_the_key_that_a_work_answers_is_learned_and_a_deaf_one_then_fails(studio):
+    (folder := studio.folder / "work").mkdir()
+    studio.apply(manifest := studio.manifest("pc", **boot_sector("interactive", folder, NONE)))
+    [response] = studio.json("learn", "pc", "--for", "3s", "--write")["gate"]["responds"]
+    assert response["do"] == [{"press": {"combinations": ["space"]}}]
+    assert studio.apply(manifest)["gate"]["promotable"]
+    boot_sector("interactive", folder, "deaf")
+    assert reasons(studio.apply(manifest, expect=1)).startswith("gate.responds[0]: nothing is painted")
 
 
 @pytest.mark.full
