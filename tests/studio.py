@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -50,9 +51,9 @@ class Studio:
             return [problem.replace(f"{self.folder}/", "") for problem in error.problems]
         return []
 
-    def start(self, *arguments):
+    def start(self, *arguments, program=("-m", "reconciler")):
         return subprocess.Popen(
-            [sys.executable, "-m", "reconciler", *map(str, arguments)],
+            [sys.executable, *program, *map(str, arguments)],
             cwd=self.folder,
             env={**os.environ, "RECONCILE_HOME": str(self.home), **self.env},
             stdin=subprocess.DEVNULL,
@@ -67,6 +68,13 @@ class Studio:
         assert process.returncode == expect, f"exit code {process.returncode}\n{stderr}\n{stdout}"
         assert 'reconciler/cli/__init__.py", line' not in stderr, stderr
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def is_killed_at(self, change, *arguments):
+        """Kill a command just before its n-th change to a file. False, if it gets to its end first."""
+        process = self.start(change, *arguments, program=("-P", ROOT / "tests/killed.py"))
+        stdout, stderr = process.communicate(timeout=800)
+        assert process.returncode in (0, -signal.SIGKILL), f"exit code {process.returncode}\n{stderr}\n{stdout}"
+        return process.returncode != 0
 
     def json(self, *arguments, expect=0):
         return json.loads(self.run(*arguments, "--json", expect=expect).stdout)

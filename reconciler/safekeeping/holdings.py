@@ -100,6 +100,7 @@ def _finished_folders(context: Context) -> set[Path]:
 
 
 def _ready_snapshot(context: Context) -> Snapshot | None:
+    """None, too, if its record cannot be read: `ready_machine` is what reports that."""
     ready = context.drive.journal.ledger().ready
     found = overlays.records(context.folder.build(ready.build)) if ready else []
     return next((each for each in found if ready and each.name == ready.name), None)

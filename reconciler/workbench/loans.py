@@ -15,6 +15,7 @@ from reconciler.engine.loop import run_once
 from reconciler.engine.observe import observe_machine
 from reconciler.engine.plan import requests
 from reconciler.errors import InvalidInput, NotConverged
+from reconciler.fixity import Digests
 from reconciler.workbench import outputs, records, space
 from reconciler.workbench.session import Session
 
@@ -67,17 +68,21 @@ def hand_back(session: Session, name: str, folder: Path, borrower: str = "", *, 
 
 def _write(session: Session, context: Context, folder: Path, borrower: str) -> None:
     outputs.must_have_a_place(folder)
-    if folder.resolve().is_relative_to(context.drive.path) or (folder.exists() and any(folder.glob("*"))):
-        raise InvalidInput(f"{folder}: already has files in it, or lies in the work's drive; name a new folder")
+    refusal = InvalidInput(f"{folder}: already has files in it, or lies in the work's drive; name a new folder")
+    is_written = (folder / NOTES).is_file()  # perhaps by this command, before it was cut short
+    if folder.resolve().is_relative_to(context.drive.path) or (any(folder.glob("*")) and not is_written):
+        raise refusal
     bundle = session.desired_for(context).bundle
     assert bundle
     said = remarks.public(records.remarks_on(context))
     lent = bundle.record
     notes = LoanNotes(artwork=lent.manifest.name, snapshot=lent.snapshot.name, borrower=borrower, remarks=tuple(said))
-    with files.atomic(folder) as partial:
+    with files.atomic(folder, over=is_written) as partial:
         files.write_text(partial / NOTES, notes.model_dump_json(indent=2))
         if newest := context.drive.kept.newest():
             shutil.copytree(context.drive.kept.folder(newest.number) / "files", partial / "visitor-data")
+        if is_written and Digests().tree(folder).pin != Digests().tree(partial).pin:
+            raise refusal
 
 
 def receive(session: Session, name: str, folder: Path) -> list[Remark]:

@@ -69,7 +69,10 @@ def test_a_loan_gives_nothing_private_away_and_its_notes_come_back(studio, pond,
     assert not re.search(rb"0000 EUR|insurance|owes us", everything + report_of(studio, "pond").encode())
 
     gallery.report("bundle", "import", bundle, "--name", "borrowed")
+    gallery.run("loan", "return", "borrowed", "-o", tmp_path / "earlier", "--keep")
     gallery.run("note", "borrowed", "It flickered once", "--by", "Di Technician")
+    refused = gallery.run("loan", "return", "borrowed", "-o", tmp_path / "earlier", "--yes", expect=2)
+    assert "already has files in it" in refused.stderr
     gallery.run("note", "borrowed", "Never again", "--private")
     gallery.run("loan", "return", "borrowed", "-o", tmp_path / "back", "--borrower", "The Coast", "--yes")
     left = [each.name for each in (*gallery.home.glob("drives/borrowed/*"), *gallery.home.glob("machines/*"))]
