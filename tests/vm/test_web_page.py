@@ -193,6 +193,7 @@ def test_a_dos_work_goes_from_a_zip_to_a_signed_off_bundle_by_the_keyboard_alone
         page.get_by_label("Your name").fill("A. Conservator")
         page.keyboard.press("Enter")
         until_it_says(page, "signed off by A. Conservator")
+        page.get_by_role("dialog").wait_for(state="hidden")  # until then, it would get the key
         press(page, "Make a bundle")
         until_it_says(page, "A fat bundle is made")
         press(page, "Dismiss")
@@ -257,12 +258,10 @@ def test_nothing_typed_is_lost_and_every_tab_follows_the_work(studio, sector):
         page.keyboard.type("  # soon enough")
         page.evaluate(HOLD_THE_STATUS)
         press(page, "Save")
-        assert any("soon enough" in manifest.read_text() for _ in Deadline(60).tries(0.1))
-        assert not page.get_by_text("The manifest is saved").count()  # which the rest of the page does not know yet
-        page.evaluate("letGo()")
         until_it_says(page, "The manifest is saved")
         press(page, "Apply")
         assert not page.get_by_role("dialog").count()
+        page.evaluate("letGo()")
         until_it_says(page, "has passed its gate")
 
         open_the_tab(page, "Record")

@@ -10,11 +10,8 @@ export class Activity {
   /** The operations that are being followed, by their jobs' ids. */
   jobs = new Map();
 
-  /**
-   * Resolves to the job's result. A failure is shown, and thrown too.
-   * The outcome is told once `catchUp` has ended, so that the rest of the page agrees with it.
-   */
-  async watch(job, catchUp = async () => {}) {
+  /** Resolves to the job's result. A failure is shown, and thrown too. */
+  async watch(job) {
     const steps = h("ol.steps", {tabIndex: 0, "aria-label": "Its steps"});
     const title = titleOf(job.operation);
     const warnings = [];
@@ -27,18 +24,18 @@ export class Activity {
     };
     this.jobs.set(job.id, job.operation);
     this.begin(title, () => start("job_cancel", {id: job.id}), steps);
-    const hear = event => (event.event === "warning" ? warnings.push(event.message) : tell(steps, event));
     try {
-      const result = await follow(job, hear).finally(() => {
-        this.jobs.delete(job.id);
-        return catchUp();
-      });
+      const result = await follow(job, event =>
+        event.event === "warning" ? warnings.push(event.message) : tell(steps, event),
+      );
       warnings.push(...(result?.artworks?.[0]?.warnings ?? []));
       end(...outcomeOf(job.operation, result));
       return result;
     } catch (error) {
       end("bad", sentence(error.message));
       throw Object.assign(error, {isShown: true});
+    } finally {
+      this.jobs.delete(job.id);
     }
   }
 

@@ -94,14 +94,13 @@ export class Artwork {
   }
 
   async watch(job) {
-    const catchUp = () => this.refresh().catch(() => {});
-    const result = this.activity.watch(job, catchUp);
+    const result = this.activity.watch(job);
     this.#drawn = null;
     if (this.isBusy) {
       this.#judge.disabled = this.#approve.disabled = true;
-      catchUp();
+      this.refresh().catch(() => {});
     }
-    return result;
+    return result.finally(() => this.refresh().catch(() => {}));
   }
 
   /** For a dialog that stays open until the operation has worked. */
@@ -112,6 +111,7 @@ export class Artwork {
   /** Resolves to whether the manifest is saved by now. */
   async #hasNoUnsavedEdit() {
     const editor = editors.get(this.name);
+    await editor?.saving;
     const text = "The manifest has edits that are not saved, and this would go by the file without them.";
     return (
       !editor?.isEdited ||

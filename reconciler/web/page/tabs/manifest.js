@@ -23,6 +23,8 @@ class ManifestEditor {
   #news = h("div.stack");
   #element = h("div.stack", {onkeydown: event => this.#saveOn(event)});
   #save = button("Save", () => this.save(), "primary");
+  /** Settles when the last save is over, which on a slow server is some time after the page has said so. */
+  saving = Promise.resolve();
 
   get isEdited() {
     return Boolean(this.#begunFrom) && this.#editor.text !== this.#begunFrom.text;
@@ -88,7 +90,12 @@ class ManifestEditor {
       !(await ask("Save over the other change?", text, "Save mine", {kind: "danger"}))
     )
       throw new Error("Nothing was saved.");
-    const given = {text: this.#editor.text, revision};
+    const writing = this.#write({text: this.#editor.text, revision});
+    this.saving = writing.catch(() => {});
+    await writing;
+  }
+
+  async #write(given) {
     this.#begunFrom = this.#onDisk = await this.#artwork.run("manifest_write", given);
     this.#changed();
   }
