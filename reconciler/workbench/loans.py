@@ -1,5 +1,6 @@
 """`loan`: a borrower hands notes back and removes their copies, and the lender takes the notes into the record."""
 
+import filecmp
 import shutil
 from pathlib import Path
 from typing import Literal
@@ -15,11 +16,11 @@ from reconciler.engine.loop import run_once
 from reconciler.engine.observe import observe_machine
 from reconciler.engine.plan import requests
 from reconciler.errors import InvalidInput, NotConverged
-from reconciler.fixity import Digests
 from reconciler.workbench import outputs, records, space
 from reconciler.workbench.session import Session
 
 NOTES, MAX_NOTES = "notes.json", 16 * MIB
+VISITOR_DATA = "visitor-data"
 
 
 class LoanNotes(Value):
@@ -47,42 +48,54 @@ def hand_back(session: Session, name: str, folder: Path, borrower: str = "", *, 
         applied, have = context.drive.applied(), observe_machine(context)
         if not (applied and "bundle" in applied.manifest):
             raise InvalidInput(f"{name} was not imported from a bundle, so it is no loan; see `reconcile retire`")
-        if not keep and (have.has_unsaved_work or context.drive.rescues()):
-            cure = f"`reconcile destroy {name}` saves that as a rescue; pass it on, and `rescue drop` each"
-            raise NotConverged(f"{name} has hand work in it that may be the only copy; {cure}")
-        if not (have.ledger.was_retired_because(requests.LOAN_OVER) and (folder / NOTES).exists()):  # if cut short
+        why = f"{requests.LOAN_OVER}, and what goes back is in {folder.resolve()}"
+        if not keep:
+            _must_have_no_hand_work(context)
+        if not (have.ledger.was_retired_because(why) and (folder / NOTES).exists()):  # if cut short
             run_once(context, have, [] if keep else requests.retire(have))
             _write(session, context, folder, borrower or context.by)
         if not keep:
-            context.record("return the loan", "", facts.Retired(), have.ledger.retiring(context.by, requests.LOAN_OVER))
+            _must_have_no_hand_work(context)  # visitor data that could not be fetched has just become a rescue
+            context.record("return the loan", "", facts.Retired(), have.ledger.retiring(context.by, why))
             run_once(context, have := observe_machine(context), requests.end_the_loan(have))
-            context.drive.forget_its_images()
-    if not keep:
-        space.free_the_images(session.home, set(applied.built.values()))
+            space.free_the_images_of(context)
     left = (f"the bundle that {applied.path} names, and that manifest", "any backup of this home")
     count = len(LoanNotes.stored_in(folder / NOTES).remarks)
     return Returned(
-        folder=folder, notes=count, has_visitor_data=(folder / "visitor-data").exists(), left=() if keep else left
+        folder=folder, notes=count, has_visitor_data=(folder / VISITOR_DATA).exists(), left=() if keep else left
     )
+
+
+def _must_have_no_hand_work(context: Context) -> None:
+    if observe_machine(context).has_unsaved_work or context.drive.rescues():
+        cure = f"`reconcile destroy {context.name}` saves that as a rescue; pass it on, and `rescue drop` each"
+        raise NotConverged(f"{context.name} has hand work in it that may be the only copy; {cure}")
 
 
 def _write(session: Session, context: Context, folder: Path, borrower: str) -> None:
     outputs.must_have_a_place(folder)
-    refusal = InvalidInput(f"{folder}: already has files in it, or lies in the work's drive; name a new folder")
-    is_written = (folder / NOTES).is_file()  # perhaps by this command, before it was cut short
-    if folder.resolve().is_relative_to(context.drive.path) or (any(folder.glob("*")) and not is_written):
-        raise refusal
     bundle = session.desired_for(context).bundle
     assert bundle
     said = remarks.public(records.remarks_on(context))
-    lent = bundle.record
+    lent, newest = bundle.record, context.drive.kept.newest()
     notes = LoanNotes(artwork=lent.manifest.name, snapshot=lent.snapshot.name, borrower=borrower, remarks=tuple(said))
-    with files.atomic(folder, over=is_written) as partial:
-        files.write_text(partial / NOTES, notes.model_dump_json(indent=2))
-        if newest := context.drive.kept.newest():
-            shutil.copytree(context.drive.kept.folder(newest.number) / "files", partial / "visitor-data")
-        if is_written and Digests().tree(folder).pin != Digests().tree(partial).pin:
-            raise refusal
+    text = notes.model_dump_json(indent=2)
+    data = context.drive.kept.folder(newest.number) / "files" if newest else None
+    is_written = _has_all(folder, text, data)  # by this command, before it was cut short
+    if folder.resolve().is_relative_to(context.drive.path) or (any(folder.glob("*")) and not is_written):
+        raise InvalidInput(f"{folder}: already has files in it, or lies in the work's drive; name a new folder")
+    if not is_written:
+        with files.atomic(folder) as partial:
+            files.write_text(partial / NOTES, text)
+            if data:
+                shutil.copytree(data, partial / VISITOR_DATA)
+
+
+def _has_all(folder: Path, notes: str, data: Path | None) -> bool:
+    if not ((folder / NOTES).is_file() and (folder / NOTES).read_bytes() == notes.encode()):
+        return False
+    names = [str(each.relative_to(data)) for each in data.rglob("*") if each.is_file()] if data else []
+    return not data or filecmp.cmpfiles(data, folder / VISITOR_DATA, names, shallow=False)[0] == names
 
 
 def receive(session: Session, name: str, folder: Path) -> list[Remark]:

@@ -49,11 +49,13 @@ def gc(session: Session, names: Sequence[str], *, everything: bool = False) -> F
     return freed
 
 
-def free_the_images(home: Home, hashes: set[str]) -> None:
-    """Those of these goldens that nothing else uses."""
-    for path in Store.of_goldens(home).unused(_hashes_in_use(home)):
-        if path.stem in hashes:
+def free_the_images_of(context: Context) -> None:
+    """Those of its goldens that nothing else uses. It forgets them last, so that this can be begun again."""
+    applied = context.drive.applied()
+    for path in Store.of_goldens(context.home).unused(_hashes_in_use(context.home, besides=context.drive)):
+        if applied and path.stem in applied.built.values():
             files.remove(path)
+    context.drive.forget_its_images()
 
 
 def _free_the_machine(context: Context, everything: bool) -> list[str]:
@@ -74,9 +76,9 @@ def _free_what_is_shared(home: Home, everything: bool) -> Iterator[str]:
         yield str(path)
 
 
-def _hashes_in_use(home: Home) -> set[str]:
+def _hashes_in_use(home: Home, besides: Drive | None = None) -> set[str]:
     used = set[str]()
-    for drive in Drive.all_in(home):
+    for drive in (each for each in Drive.all_in(home) if not (besides and each.path == besides.path)):
         applied = drive.applied()
         used.update(applied.built.values() if applied else (), drive.goldens_of_bundles())
         used.update(rescue.golden for rescue in drive.rescues())

@@ -1,11 +1,14 @@
 """What `learn` makes of runs that it has watched."""
 
 import random
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from reconciler.drive.traffic import Contact, Tally
 from reconciler.gate import draft
 from reconciler.gate.checks import Look, Standard
 from reconciler.gate.footage import Footage
@@ -63,6 +66,20 @@ def test_only_what_all_runs_show_and_the_desktop_does_not_is_drafted():
     assert found.reference.ignore == ((8, 88, 136, 56),) and not found.reference.wanders
     assert not found.reference.fits(picture((20, 100, 30, 30)), found.reference.tolerance)
     assert draft.would_pass(STANDARD, found, one) and not draft.would_pass(STANDARD, found, BARE)
+
+
+def test_sound_is_drafted_and_so_are_the_hosts_that_only_the_work_calls():
+    def calling(seen, *hosts):
+        calls = (Contact(time=datetime.now(UTC), kind="http", host=host, outcome="answered") for host in hosts)
+        return replace(seen, looks=(*seen.looks[:-1], replace(seen.looks[-1], tally=Tally(contacts=tuple(calls)))))
+
+    runs = [calling(moving(loud=True), "rain.example", "clock.example", once) for once in ("a.example", "b.example")]
+    fields = draft.draft(STANDARD, runs, [calling(BARE, "clock.example")]).fields
+    assert (fields["sound"], fields["network.reached"], fields["network.no_misses"]) == (
+        "audible",
+        ["rain.example"],
+        True,
+    )
 
 
 def test_a_misreading_of_a_drafted_word_is_not_asked_for_as_well():

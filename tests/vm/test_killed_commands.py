@@ -76,6 +76,7 @@ def test_the_return_of_a_loan_and_the_receipt_of_its_notes(studio, pond, gallery
             gallery.run(*returning)
         left = [each.name for each in (*gallery.home.glob(f"drives/{name}/[!.]*"), *gallery.home.glob("machines/*"))]
         assert sorted(left) == ["applied.json", "drive.yaml", "journal.jsonl"], change
+        assert not list(gallery.home.glob("goldens/*.qcow2")), change
 
         studio.is_killed_at(change, "loan", "receive", "pond", back)
         studio.run("loan", "receive", "pond", back)

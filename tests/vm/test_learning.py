@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from benchmarks.truth.works import NONE, boot_sector
 from reconciler.deadline import Deadline
+from reconciler.workbench.gallery import Visitor
 from tests.studio import kinds, steps
 from tests.vm.test_interruptions import processes_naming
 from tests.vm.watching import watching
@@ -149,6 +151,15 @@ def test_a_title_that_a_perform_step_clicks_away_is_seen(studio, bench):
     ]
 
 
+@pytest.mark.full
+def test_input_is_not_tried_under_a_visitors_hands(studio, sector):
+    studio.apply(on_a_pc(studio, sector("echo"), screen={"shows": "any key"}, responds=[TYPED]))
+    with Visitor(studio.session.context("pc")).giving_input():
+        pass
+    assert "gate.responds is not tried" in studio.run("gate", "pc").stderr
+    assert studio.run("history", "pc").stdout.count("try gate.responds") == 1
+
+
 def test_a_clip_is_kept_and_a_rebuilt_work_is_compared_with_the_signed_off_one(studio, pond):
     gate = {"signoff": "required"}
     studio.apply(pond(gate=gate), expect=1)
@@ -175,6 +186,22 @@ def test_a_run_that_could_hardly_be_watched_is_not_judged_and_not_cured(studio, 
     [report] = json.loads(judging.communicate()[0])["artworks"]
     assert judging.returncode == 1 and report["gate"]["undecided"] and "too little was seen" in reasons(report)
     assert studio.report("status", "pond")["actions"] == []
+
+
+@pytest.mark.full
+def test_a_watcher_that_could_hardly_look_warns_and_cures_nothing(studio, pond):
+    studio.apply(pond(gate={"within": 1, "holds": 5}))
+    drive = studio.session.context("pond").drive
+    with watching(studio, "--gate-every", "1") as watcher, ThreadPoolExecutor(1) as pool:
+        assert any(any(drive.path.glob("evidence/0002/*")) for _ in Deadline(60).tries(0.05))
+        warned = pool.submit(watcher.until, "warning", "too little was seen", within=600)
+        for turn, _ in enumerate(Deadline(600).tries(every=1)):  # a host that gives it one second in sixty
+            watcher.process.send_signal(signal.SIGSTOP if turn % 60 > 1 and not warned.done() else signal.SIGCONT)
+            if warned.done():
+                break
+        watcher.process.send_signal(signal.SIGCONT)
+        assert warned.result() and watcher.has_checked_again()
+    assert drive.journal.ledger().verdict.evidence == 1
 
 
 @pytest.mark.full

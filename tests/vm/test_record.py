@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 from reconciler import programs
+from reconciler.engine.execute import visitor_data
+from reconciler.errors import NotConverged
+from reconciler.workbench import loans
 from tests.studio import ROOT, kinds
 
 ABOUT = {
@@ -79,6 +82,30 @@ def test_a_loan_gives_nothing_private_away_and_its_notes_come_back(studio, pond,
     assert sorted(left) == [".lock", "applied.json", "drive.yaml", "journal.jsonl"]
     assert [len(studio.json("loan", "receive", "pond", tmp_path / "back")["notes"]) for _ in range(2)] == [1, 0]
     assert re.search("Di Technician, on loan to The Coast +It flickered once", report_of(studio, "pond"))
+
+
+@pytest.mark.full
+def test_a_loan_is_not_removed_until_its_visitor_data_is_handed_back(studio, bench, gallery, tmp_path, monkeypatch):
+    script = "mkdir -p /var/lib/book; while sleep 0.2; do date +%s%N > /var/lib/book/time; done"
+    studio.apply(bench(script, {"process": "run.sh"}, artwork={"keep": "/var/lib/book"}))
+    studio.run("bundle", "export", "bench", "-o", bundle := tmp_path / "loan", "--kind", "fat")
+    gallery.report("bundle", "import", bundle, "--name", "book")
+    gallery.run("loan", "return", "book", "-o", earlier := tmp_path / "earlier", "--keep")
+    gallery.run("retire", "book", "--why", "the loan is over")  # which saves newer visitor data
+    assert "already has files" in gallery.run("loan", "return", "book", "-o", earlier, "--yes", expect=2).stderr
+    gallery.run("loan", "return", "book", "-o", newer := tmp_path / "newer", "--keep")
+    (newer / "letter.txt").write_text("Dear lender")
+    gallery.run("loan", "return", "book", "-o", newer, "--yes")
+    assert (newer / "visitor-data/var/lib/book/time").exists() and (newer / "letter.txt").exists()
+
+    def fail(*_):
+        raise NotConverged("the guest has crashed")
+
+    gallery.report("bundle", "import", bundle, "--name", "crashed")
+    monkeypatch.setattr(visitor_data, "_fetch_by_any_means", fail)
+    with pytest.raises(NotConverged, match="may be the only copy"):
+        loans.hand_back(gallery.session, "crashed", tmp_path / "late")
+    assert gallery.session.context("crashed").drive.rescues()
 
 
 @pytest.mark.full
