@@ -192,6 +192,7 @@ def test_a_run_that_could_hardly_be_watched_is_not_judged_and_not_cured(studio, 
 def test_a_watcher_that_could_hardly_look_warns_and_cures_nothing(studio, pond):
     studio.apply(pond(gate={"within": 1, "holds": 5}))
     drive = studio.session.context("pond").drive
+    before = drive.journal.ledger().position
     with watching(studio, "--gate-every", "1") as watcher, ThreadPoolExecutor(1) as pool:
         assert any(any(drive.path.glob("evidence/0002/*")) for _ in Deadline(60).tries(0.05))
         warned = pool.submit(watcher.until, "warning", "too little was seen", within=600)
@@ -201,7 +202,7 @@ def test_a_watcher_that_could_hardly_look_warns_and_cures_nothing(studio, pond):
                 break
         watcher.process.send_signal(signal.SIGCONT)
         assert warned.result() and watcher.has_checked_again()
-    assert drive.journal.ledger().verdict.evidence == 1
+    assert drive.journal.ledger().position == before
 
 
 @pytest.mark.full
