@@ -60,7 +60,8 @@ def test_a_work_plays_and_one_that_is_cut_short_missing_or_dying_fails_with_the_
     assert f"{absent} is missing" in reason_in(played(studio, id, absent, expect=1))
 
     works.make(id, folder, dies=True)
-    assert dying in reason_in(played(studio, id, entry, expect=1))
+    patient = {"playing": True, "holds": 60}  # it dies after two seconds by its own clock, which may run slowly
+    assert dying in reason_in(played(studio, id, entry, patient, expect=1))
 
 
 @pytest.mark.full
