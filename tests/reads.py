@@ -13,6 +13,7 @@ import pytest
 
 from reconciler import probes
 from reconciler.engine.survey import survey
+from reconciler.machine import qcow
 from reconciler.workbench import reports
 
 TRAPPED = [
@@ -39,6 +40,7 @@ def unrecorded_reads(studio, manifest):
         return trapped
 
     look()  # imports what it needs, and connects to libvirt
+    qcow._listed.cache_clear()  # as if the guest had written to its disk meanwhile, which it may do at any time
     with pytest.MonkeyPatch.context() as patch, probes.recording() as recording:
         for owner, name in TRAPPED:
             patch.setattr(owner, name, trap(getattr(owner, name)))
@@ -53,6 +55,7 @@ def unrecorded_reads(studio, manifest):
         path = Path(target).absolute() if isinstance(target, str | Path) else None
         if (
             not ours
+            or isinstance(target, int)  # a program's pipe, or a descriptor that was judged when it was opened
             or ("probes.py", "recorded") in callers
             or path in files
             or trees & {path, *getattr(path, "parents", ())}
