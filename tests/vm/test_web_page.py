@@ -124,7 +124,7 @@ def test_a_gate_is_learned_with_one_button_and_regions_are_drawn_on_its_frame(st
     assert studio.want(manifest).gate.screen.matches.ignore[-1] == pytest.approx((360, 200, 360, 200), abs=2)
 
 
-def test_the_page_and_the_report_play_the_clip(studio, pond):
+def test_the_page_and_the_report_play_the_clip_beside_the_signed_off_one(studio, pond):
     report = studio.apply(pond(promote="thin"))
     plays = "async video => { video.muted = true; await video.play(); return video.videoWidth > 0 && video.duration }"
     with served(studio) as api, browser() as page:
@@ -134,6 +134,18 @@ def test_the_page_and_the_report_play_the_clip(studio, pond):
         assert page.locator("video[src]").evaluate(plays) > 0.5
         page.goto(Path(report["bundle"], "data/report.html").as_uri())
         assert page.locator("video").evaluate(plays) > 0.5
+
+        def both_play():
+            page.locator("video[src]").nth(1).wait_for()
+            return [each.evaluate(plays) > 0.5 for each in page.locator("video[src]").all()] == [True, True]
+
+        studio.run("approve", "pond", "--by", "A. Conservator")
+        studio.apply(pond(machine={"memory": "8MiB"}))
+        studio.run("report", "pond", "-o", "report.html")
+        page.goto((studio.folder / "report.html").as_uri())
+        assert both_play()
+        page.goto(f"{api.url}/#/pond/evidence")
+        assert both_play()
 
 
 KEY_LOG = """entry = t.Entry(w)
