@@ -16,6 +16,8 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         items[:] = [item for item in items if "full" not in item.keywords]
+    # These take minutes each. Were they last, one worker would still be at them long after the other had ended.
+    items.sort(key=lambda item: "player" not in item.fixturenames)
 
 
 @pytest.fixture(autouse=True, scope="session")

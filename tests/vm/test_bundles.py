@@ -240,6 +240,7 @@ def screens_in_plain_qemu(bundle, folder):
             qemu.kill()
 
 
+@pytest.mark.full
 def test_a_flat_bundle_boots_in_plain_qemu(studio, pond, tmp_path):
     studio.apply(pond())
     bundle = export(studio, "pond", "--kind", "flat")

@@ -55,6 +55,7 @@ def clock(studio, tmp_path):
     return set_to
 
 
+@pytest.mark.full
 def test_a_week_of_hours_passes(studio, pond, clock, virsh):
     clock("2027-03-21 12:00")
     manifest = pond(exhibition={"hours": HOURS}, labels={"room": "east"})

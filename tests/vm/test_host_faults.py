@@ -28,6 +28,7 @@ def test_a_trimmed_unsigned_floppy_and_raw_discs_reach_the_guest_as_they_were(st
     assert "Seccomp:\t2" in qemu.with_name("status").read_text()
 
 
+@pytest.mark.full
 def test_a_watcher_leaves_a_restored_rescue_running_and_it_can_be_frozen(studio, pond, virsh):
     studio.apply(manifest := pond())
     studio.run("screen", "type", "pond", "x")
@@ -48,6 +49,7 @@ def test_a_watcher_leaves_a_restored_rescue_running_and_it_can_be_frozen(studio,
     assert studio.report("freeze", "pond")["gate"]["promotable"]
 
 
+@pytest.mark.full
 def test_a_freeze_that_is_killed_after_its_gate_leaves_the_guest_running_and_can_be_done_again(studio, pond):
     studio.apply(pond())
     studio.run("screen", "type", "pond", "x")
@@ -69,7 +71,9 @@ def test_a_gateway_that_a_killed_apply_had_just_started_is_the_only_one(studio, 
     assert_converges_cleanly(studio, manifest)
 
 
-@pytest.mark.parametrize("where", [(), ("-o", "sent")], ids=["on the drive", "elsewhere"])
+@pytest.mark.parametrize(
+    "where", [(), pytest.param(("-o", "sent"), marks=pytest.mark.full)], ids=["on the drive", "elsewhere"]
+)
 def test_gc_keeps_the_golden_of_a_thin_bundle(gallery, where):
     goldens = gallery.home / "goldens"
     gallery.write("disk.img", (Path(__file__).parents[2] / "examples/interference/interference.img").read_bytes())

@@ -27,7 +27,6 @@ CAUSES = {
     "wine": ("square.scr is cut short", "Unhandled page fault"),
 }
 """What the verdict says of a work that is cut short, and of one that dies."""
-IN_CI = ("browser", "dosbox")
 pytestmark = pytest.mark.timeout(1800)
 
 
@@ -41,10 +40,8 @@ def reason_in(report):
     return " / ".join(report["gate"]["reasons"])
 
 
-@pytest.mark.parametrize("id", [pytest.param(id, marks=[] if id in IN_CI else pytest.mark.full) for id in CAUSES])
-def test_a_work_plays_and_one_that_is_cut_short_missing_or_dying_fails_with_the_cause(studio, player, id):
-    player(id)
-    folder, (cut_short, dying) = studio.folder / "work", CAUSES[id]
+def plays_until_it_is_cut_short(studio, id):
+    folder, (cut_short, _) = studio.folder / "work", CAUSES[id]
     entry = works.make(id, folder)
     report = played(studio, id, entry, {"playing": True, **works.signs_of(id)})
     stand_in = report["gate"]["played"]
@@ -55,11 +52,25 @@ def test_a_work_plays_and_one_that_is_cut_short_missing_or_dying_fails_with_the_
     victim = folder / ("Square.class" if id == "java" else entry)
     victim.write_bytes(victim.read_bytes()[: victim.stat().st_size * 11 // 20])
     assert cut_short in reason_in(played(studio, id, entry, expect=1))
+    return entry
+
+
+@pytest.mark.parametrize("id", ["browser", "dosbox"])
+def test_a_work_plays_and_one_that_is_cut_short_fails_with_the_cause(studio, player, id):
+    player(id)
+    plays_until_it_is_cut_short(studio, id)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("id", CAUSES)
+def test_a_work_plays_and_one_that_is_cut_short_missing_or_dying_fails_with_the_cause(studio, player, id):
+    player(id)
+    entry, (_, dying) = plays_until_it_is_cut_short(studio, id), CAUSES[id]
 
     absent = f"/opt/work/absent{Path(entry).suffix}"
     assert f"{absent} is missing" in reason_in(played(studio, id, absent, expect=1))
 
-    works.make(id, folder, dies=True)
+    works.make(id, studio.folder / "work", dies=True)
     patient = {"playing": True, "holds": 60}  # it dies after two seconds by its own clock, which may run slowly
     assert dying in reason_in(played(studio, id, entry, patient, expect=1))
 

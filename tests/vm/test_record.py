@@ -133,6 +133,7 @@ def test_every_change_to_the_works_files_is_disclosed(studio, bench, samples):
     studio.apply(bench(), "--rebuild")
 
 
+@pytest.mark.full
 def test_a_renamed_work_keeps_all_and_a_reused_name_inherits_nothing(studio, pond, sector):
     studio.apply(manifest := pond(about={"title": "Still Water"}, gate={"signoff": "required"}), expect=1)
     before = studio.report("approve", "pond", "--by", "Bo Curator")

@@ -3,9 +3,12 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from tests.studio import kinds
 
 
+@pytest.mark.full
 def test_save_points_are_made_compared_and_restored_apart_from_the_users_own_repository(studio, pond):
     subprocess.run(["git", "init", "-q"], cwd=studio.folder, check=True)
     studio.write("global", "[commit]\ngpgsign = true\n[core]\nautocrlf = true\n[user]\nuseConfigOnly = true")

@@ -108,6 +108,7 @@ def test_legacy_file_delivery_and_a_helper_from_the_library(studio, bench):
     assert (studio.folder / "pulled").stat().st_mtime == 1e9
 
 
+@pytest.mark.full
 def test_an_installer_is_walked_by_its_buttons_and_the_display_is_set(studio, bench):
     installer = (
         f"set -e; {ASK} Cancel:1,Next:0 'Click Next to go on'; {ASK} Decline:1,Accept:0,Next:1 'The terms'; "

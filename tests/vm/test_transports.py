@@ -29,6 +29,7 @@ def wedged_lanes(studio, name):
         yield
 
 
+@pytest.mark.full
 def test_a_wedged_channel_is_no_dead_guest_and_calls_fail_over_and_back(studio, bench):
     manifest = bench()
     studio.apply(manifest)
