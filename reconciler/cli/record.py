@@ -78,9 +78,10 @@ def backup(
         for each in made.artworks:
             sizes = f"{each.files} files, {each.bytes / 2**20:.0f} MiB, of which {each.copied / 2**20:.0f} MiB are new"
             yield from (f"{each.name}: {sizes if each.files else 'not backed up'}", *(f"  {p}" for p in each.problems))
+        yield from made.problems
 
     result(as_json, made, list(lines()) or ["no artworks"])
-    raise typer.Exit(int(any(each.problems for each in made.artworks)))
+    raise typer.Exit(int(bool(made.problems) or any(each.problems for each in made.artworks)))
 
 
 @app.command()
@@ -105,7 +106,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Read all that is stored again, and compare it with its checksums. Exit 1 if anything is damaged."""
-    found = workbench.backups.audit(current_session(), names or [], mend_from)
+    found = workbench.audits.audit(current_session(), names or [], mend_from)
 
     def lines() -> Iterator[str]:
         for each in found.artworks:
@@ -114,11 +115,12 @@ def audit(
             yield from (f"  {damage}" for damage in each.damaged)
             if each.first_checksummed:
                 yield f"  {each.first_checksummed} snapshots, rescues or folders of evidence had no checksum until now"
-        if not mend_from and any(each.damaged for each in found.artworks):
+        yield from map(str, found.damaged_goldens)
+        if not mend_from and found.has_damage:
             yield "`reconcile audit --mend-from DIR` mends from a backup"
 
     result(as_json, found, list(lines()) or ["no artworks"])
-    raise typer.Exit(int(any(each.damaged for each in found.artworks)))
+    raise typer.Exit(int(found.has_damage))
 
 
 @app.command()

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from reconciler.deadline import ended_by
 from reconciler.errors import ReconcileError, explained
 from reconciler.safekeeping.audit import Auditor
-from reconciler.workbench.backups import audit_one
+from reconciler.workbench.audits import audit_one
 from reconciler.workbench.session import Session
 
 BYTES_A_SECOND = 20e6

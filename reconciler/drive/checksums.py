@@ -15,6 +15,13 @@ def record(folder: Path) -> None:
     files.write_text(folder / LIST, "".join(f"{fixity.sha256(folder / name)}  {name}\n" for name in own))
 
 
+def are_true(folder: Path) -> bool:
+    try:
+        return all(fixity.sha256(path) == sha256 for path, sha256 in recorded(folder).items())
+    except (Damaged, OSError):
+        return False
+
+
 def recorded(folder: Path) -> dict[Path, str]:
     lines = (folder / LIST).read_bytes().decode(errors="replace").splitlines()
     found = [re.fullmatch(r"([0-9a-f]{64})  ((?!.*\.\./)[\w.].*)", line) for line in lines]

@@ -57,6 +57,10 @@ class Journal:
         self.path = path
         self._summary, self._read = path.with_suffix(".summary"), Summary()
 
+    @property
+    def is_lost(self) -> bool:
+        return next(self._lines(0), None) is None
+
     def write(self, by: str, what: str, why: str = "", *facts: Fact) -> None:
         """When this returns, the entry is on the disk."""
         what, why = (text.encode(errors="backslashreplace").decode() for text in (what, why))  # as from a Latin-1 name

@@ -106,13 +106,16 @@ class _Unchanged(Exception):
 class Kept:
     path: Path
 
+    def numbers(self) -> list[int]:
+        return sorted(int(path.name) for path in probes.matching(self.path, "[0-9]*") if path.name.isdecimal())
+
     def copies(self) -> list[KeptCopy]:
         """Oldest first."""
-        return list(map(self._copy, self._numbers()))
+        return list(map(self._copy, self.numbers()))
 
     def newest(self) -> KeptCopy | None:
         """The one that is put back."""
-        return next((copy for copy in map(self._copy, reversed(self._numbers())) if not copy.set_aside), None)
+        return next((copy for copy in map(self._copy, reversed(self.numbers())) if not copy.set_aside), None)
 
     def folder(self, number: int) -> Path:
         return self.path / f"{number:04}"
@@ -144,7 +147,7 @@ class Kept:
         """Yield the newest data and an empty successor, which becomes a copy if anything is new in it."""
         with files.locked(self.path / ".lock"):
             last = self.newest()
-            number = max(self._numbers(), default=0) + 1
+            number = max(self.numbers(), default=0) + 1
             earlier = self.data(last)
             try:
                 with files.atomic(self.folder(number)) as partial:
@@ -169,9 +172,6 @@ class Kept:
 
     def _copy(self, number: int) -> KeptCopy:
         return KeptCopy.stored_in(self.folder(number) / "copy.json")
-
-    def _numbers(self) -> list[int]:
-        return sorted(int(path.name) for path in probes.matching(self.path, "[0-9]*") if path.name.isdecimal())
 
 
 def covers(roots: Iterable[str], path: str) -> bool:

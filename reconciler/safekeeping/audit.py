@@ -1,6 +1,7 @@
 """Reads everything that an artwork has in store again, and compares it with the checksums on record."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from reconciler.engine.context import Context
 from reconciler.engine.resolve import masters
 from reconciler.errors import Damaged
 from reconciler.files import pieces_of
+from reconciler.home import Home
 from reconciler.machine import snapshot_checksums
 from reconciler.safekeeping import holdings
 
@@ -23,7 +25,7 @@ CHANGED, MISSING = "has changed", "is missing"
 
 class Damage(Value):
     path: Path
-    kind: Literal["file", "snapshot", "journal", "save-points", "master"] = "file"
+    kind: Literal["file", "link", "snapshot", "journal", "save-points", "master"] = "file"
     how: str
     sha256: str | None = None
     """What it should have."""
@@ -48,6 +50,7 @@ class Auditor:
             return [Damage(path=context.drive.path / "applied.json", how="cannot be read, so nothing else was checked")]
         parts = (
             self._files,
+            self._links,
             self.in_the_snapshot,
             self.in_the_visitor_data,
             self._masters,
@@ -56,8 +59,19 @@ class Auditor:
         )
         return [each for part in parts for each in part(context)]
 
+    def in_the_imported_goldens(self, home: Home) -> Iterator[Damage]:
+        return self._among(holdings.imported_goldens(home))
+
     def _files(self, context: Context) -> Iterator[Damage]:
-        for held in holdings.files_of(context):
+        return self._among(holdings.files_of(context))
+
+    def _links(self, context: Context) -> Iterator[Damage]:
+        for link in holdings.links_of(context):
+            if not (link.path.is_symlink() and link.path.readlink() == Path(link.target)):
+                yield Damage(path=link.path, kind="link", how=CHANGED if os.path.lexists(link.path) else MISSING)
+
+    def _among(self, files: Iterable[holdings.Held]) -> Iterator[Damage]:
+        for held in files:
             if held.sha256 is None:
                 how = "is damaged, so what it lists was not checked" if held.path.exists() else MISSING
                 yield Damage(path=held.path, how=how)
@@ -87,13 +101,20 @@ class Auditor:
     def in_the_visitor_data(self, context: Context) -> Iterator[Damage]:
         kept = context.drive.kept
         for folder in sorted(kept.path.glob("[0-9]*")):
+            copy = None
             try:
-                data = kept.data(KeptCopy.stored_in(folder / "copy.json"))
-            except (Damaged, FileNotFoundError):
-                yield Damage(path=folder / "items.json", how="or copy.json beside it cannot be read")
+                data = kept.data(copy := KeptCopy.stored_in(folder / "copy.json"))
+            except (Damaged, OSError):
+                yield Damage(path=folder / ("items.json" if copy else "copy.json"), how="cannot be read")
                 continue
             self.files += len(data.items)
-            yield from (Damage(path=data.file(path), how=CHANGED) for path in data.items if not data.is_whole(path))
+            for path in data.items:
+                try:
+                    how = None if data.is_whole(path) else CHANGED
+                except OSError as error:
+                    how = f"cannot be read: {error.strerror}"
+                if how:
+                    yield Damage(path=data.file(path), how=how)
 
     def _masters(self, context: Context) -> Iterator[Damage]:
         """Only those that are at hand, and that nobody has edited since the drive took its copy."""
@@ -114,8 +135,8 @@ class Auditor:
                     )
 
     def _journal(self, context: Context) -> Iterator[Damage]:
-        if not (journal := context.drive.journal).path.exists():
-            yield Damage(path=journal.path, how=MISSING)
+        if (journal := context.drive.journal).is_lost:
+            yield Damage(path=journal.path, how="is empty" if journal.path.exists() else MISSING)
         if lines := list(journal.altered_lines()):
             numbers = ", ".join(map(str, lines[:10])) + ", and more" * (len(lines) > 10)
             how = f"line {numbers} is not as it was written, or one before it is gone"

@@ -1,6 +1,7 @@
 """Copies all of an artwork that cannot be made again into a backup. A damaged file never takes a sound one's place."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -8,18 +9,16 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from reconciler import files, fixity
+from reconciler.drive import checksums
 from reconciler.engine.context import Context
 from reconciler.errors import Damaged, InvalidInput
 from reconciler.files import pieces_of
-from reconciler.golden.recipes import IMPORTED
-from reconciler.golden.store import Built
 from reconciler.home import Home
 from reconciler.machine import overlays, snapshot_checksums
-from reconciler.safekeeping import holdings
+from reconciler.safekeeping import holdings, losses
 from reconciler.safekeeping.audit import Auditor
-from reconciler.safekeeping.vault import Contents, Item, Vault
+from reconciler.safekeeping.vault import JOURNAL, SAVE_POINTS, Contents, Item, Vault
 
-JOURNAL, SAVE_POINTS = "drive/journal.jsonl", "drive/save-points.git/"
 OF_THIS_HOST = (
     "drive/.lock",
     "drive/.save-points.lock",
@@ -27,8 +26,8 @@ OF_THIS_HOST = (
     "drive/work/network/gateway.json",
     "drive/journal.summary",
 )
-NEVER_DELETED = ("drive/artwork/", "drive/helpers/", "drive/rescues/")
-"""reconcile deletes nothing here unasked, so what has gone was lost, and the backup goes on keeping it."""
+NOT_NAMED_BY_US = re.compile(r"drive/((artwork|helpers|unpacked|exhibition)/[^./][^/]*|kept/\d+/files)/")
+"""Here a file is never one of our own half-written ones, whatever it is called."""
 
 
 class Copying:
@@ -44,11 +43,17 @@ class Copying:
         """Only what is new is read, so an unchanged backup never needs these."""
         return self._recorded()
 
+    @cached_property
+    def _unlisted(self) -> list[Path]:
+        """The folders whose list of checksums is damaged."""
+        lists = (path for path, sha256 in self.recorded.items() if sha256 is None)
+        return [each.with_suffix("") if each.suffix == ".json" else each.parent for each in lists]
+
     def folder(self, root: Path, place: str) -> None:
         with suppress(FileNotFoundError), os.scandir(root) as listing:
             for entry in sorted(listing, key=lambda each: each.name):
                 inner = f"{place}/{entry.name}"
-                if inner in OF_THIS_HOST or entry.name.startswith(files.PARTIAL):
+                if inner in OF_THIS_HOST or (entry.name.startswith(files.PARTIAL) and not NOT_NAMED_BY_US.match(inner)):
                     continue
                 if entry.is_symlink():
                     self.contents.links[inner] = str(Path(entry.path).readlink())
@@ -75,16 +80,26 @@ class Copying:
                 self.stream(partial(pieces_of, Path(path)), place, item._replace(sha256=expected or ""), path)
 
     def _is_damaged(self, path: Path, place: str, known: Item) -> bool:
-        recorded = self.recorded.get(path, "")
-        is_worth_reading = recorded == known.sha256 and place.startswith("drive/") and self.vault.has(known)
-        return recorded is None or (is_worth_reading and fixity.sha256(path) != recorded)
+        """Whether a file that is never written again differs from the backup's copy, with no checksum on its side."""
+        if not (place.startswith("drive/") and self.vault.has(known)):
+            return False
+        is_a_list = path.name == checksums.LIST and path not in self.recorded and place.count("/") == 3
+        if not (path in self.recorded or is_a_list or any(map(path.is_relative_to, self._unlisted))):
+            return False
+        with suppress(OSError):  # as with a bad sector
+            if fixity.sha256(path) in (known.sha256, self.recorded.get(path)):
+                return False
+        return not (is_a_list and checksums.are_true(path.parent))
+
+    def keep(self, parts: tuple[str, ...]) -> None:
+        self.contents.items |= {place: item for place, item in self.earlier.items.items() if place.startswith(parts)}
 
     def keep_unless_sound(self, part: str, find_damage: Callable[[], Iterable[object]]) -> None:
         """For a part that has no SHA-256 on record. It is checked in its own way, if anything in it has changed."""
         before = {place: item for place, item in self.earlier.items.items() if place.startswith(part)}
         now = {place: item.sha256 for place, item in self.contents.items.items() if place in before}
         if now != {place: item.sha256 for place, item in before.items()} and (damage := list(find_damage())):
-            self.contents.items |= before
+            self.keep((part,))
             self.contents.folders += sorted(
                 {e for e in self.earlier.folders if e.startswith(part)} - {*self.contents.folders}
             )
@@ -105,22 +120,32 @@ class Copying:
             item = item._replace(stamp="")  # so that it is read, and reported, the next time too
         self.contents.items[place] = item._replace(sha256=sha256, size=size)
 
-    def keep_what_was_lost(self, drive: Path, dropped: tuple[str, ...]) -> None:
-        for place in sorted(self.earlier.items.keys() - self.contents.items.keys()):
-            is_missed = place.startswith(NEVER_DELETED) or drive / place.removeprefix("drive/") in self.recorded
-            if is_missed and not place.startswith(dropped) and "-set-aside-" not in place:
-                self.contents.items[place] = self.earlier.items[place]
-                self.damage.append(f"{place}: is missing, and the backup keeps its copy")
+    def keep_what_was_lost(self, context: Context) -> None:
+        earlier, now = self.earlier, self.contents
+        gone = {*earlier.items, *earlier.links} - {*now.items, *now.links}
+        recorded = (each for each in gone if each.startswith("drive/") and self._is_recorded(context, each))
+        for place in sorted({*losses.among(gone, context), *recorded}):
+            if place in earlier.links:
+                now.links[place] = earlier.links[place]
+            else:
+                now.items[place] = earlier.items[place]
+            self.damage.append(f"{place}: is missing, and the backup keeps its copy")
+
+    def _is_recorded(self, context: Context, place: str) -> bool:
+        return losses.on_the_drive(context, place) in self.recorded
+
+    def name_what_is_lacking(self, drive: Path) -> None:
+        """What was lost before any backup had it."""
+        places = (f"drive/{each.relative_to(drive)}" for each in self.recorded if each.is_relative_to(drive))
+        self.damage += (
+            f"{each}: is missing, and the backup has no copy" for each in places if each not in self.contents.items
+        )
 
 
 def of_an_artwork(vault: Vault, context: Context, earlier: Contents) -> Copying:
     copying = Copying(vault, earlier, lambda: {each.path: each.sha256 for each in holdings.files_of(context)})
     copying.folder(context.drive.path, "drive")
-    ledger = context.drive.journal.ledger()
-    numbers = {int(place.split("/")[2]) for place in earlier.items if place.startswith("drive/rescues/0")}
-    copying.keep_what_was_lost(
-        context.drive.path, tuple(f"drive/rescues/{each:04}/" for each in numbers - ledger.rescues)
-    )
+    copying.keep_what_was_lost(context)
     copying.keep_unless_sound("drive/kept/", lambda: Auditor().in_the_visitor_data(context))
     copying.keep_unless_sound(SAVE_POINTS, lambda: Auditor().in_the_save_points(context))
     _images(copying, context.home, {each.path: each.sha256 for each in holdings.images(context)})
@@ -128,14 +153,16 @@ def of_an_artwork(vault: Vault, context: Context, earlier: Contents) -> Copying:
         _machine(copying, context)
     except (Damaged, FileNotFoundError) as error:
         copying.damage.append(f"its ready snapshot cannot be read ({error}); the backup keeps any that it had")
-        copying.contents.items |= {at: item for at, item in earlier.items.items() if at.startswith("machine/")}
+        copying.keep(("machine/", "drive/work/shown/"))
+    if copying.contents != earlier or earlier.has_damage:
+        copying.name_what_is_lacking(context.drive.path)
+    copying.contents.has_damage = bool(copying.damage)
     return copying
 
 
 def of_the_imported_goldens(vault: Vault, home: Home, earlier: Contents) -> Copying:
     copying = Copying(vault, earlier, dict)
-    imported = {each.sha256 for _, each in _records(home) if each.recipe == IMPORTED}
-    _images(copying, home, {path: path.stem for path in home.goldens.glob("*") if path.stem in imported})
+    _images(copying, home, {each.path: each.sha256 for each in holdings.imported_goldens(home)})
     return copying
 
 
@@ -148,7 +175,7 @@ def check_that_it_follows(vault: Vault, context: Context, earlier: Contents) -> 
             if ours.read(len(piece)) != piece:
                 raise InvalidInput(
                     f"{vault.list_of(context.name)}: has a record of {context.name} that this home's does not go on "
-                    f"from; run `reconcile audit {context.name}`, or back up to another folder"
+                    f"from; run `reconcile audit {context.name} --mend-from {vault.path}`, or back up to another folder"
                 )
 
 
@@ -158,9 +185,12 @@ def _machine(copying: Copying, context: Context) -> None:
     name, under = machine.snapshot.name, f"machine/{machine.folder.name}"
     copying.file(machine.folder / "build.json", f"{under}/build.json")
     copying.file(overlays.record_of(machine.folder, name), f"{under}/snapshots/{name}.json")
+    sound = len(copying.damage)
     for disk, sha256 in machine.checksums.disks.items():
         read = partial(snapshot_checksums.contents, machine.folder / disk, name)
         copying.stream(read, f"{under}/{disk}", Item(sha256, -1), f"the snapshot {name} in {machine.folder / disk}")
+    if len(copying.damage) > sound and f"{under}/snapshots/{name}.json" in copying.earlier.items:
+        copying.keep((f"{under}/", f"drive/work/shown/{name}."))  # it may be the checksums that are damaged
     for floppy in machine.folder.glob("*.qcow2"):  # one that is out of its drive is in no snapshot
         if floppy.name not in machine.checksums.disks:
             copying.file(floppy, f"{under}/{floppy.name}")
@@ -176,13 +206,6 @@ def _images(copying: Copying, home: Home, images: dict[Path, str | None]) -> Non
             copying.damage.append(f"{path}: is missing")
             if place in copying.earlier.items:
                 copying.contents.items[place] = copying.earlier.items[place]
-    for path, built in _records(home):
+    for path, built in holdings.image_records(home):
         if built.sha256 in images.values():
             copying.file(path, f"{path.parent.name}/{path.name}")
-
-
-def _records(home: Home) -> Iterator[tuple[Path, Built]]:
-    """Which image each golden or helper stands for."""
-    for path in (*home.goldens.glob("*.json"), *home.tools.glob("*.json")):
-        with suppress(Damaged):
-            yield path, Built.stored_in(path)

@@ -12,7 +12,9 @@ from reconciler.drive.folder import Rescue
 from reconciler.engine.context import Context
 from reconciler.engine.resolve import last_good
 from reconciler.errors import Damaged, InvalidInput
-from reconciler.golden.store import Store
+from reconciler.golden.recipes import IMPORTED
+from reconciler.golden.store import Built, Store
+from reconciler.home import Home
 from reconciler.machine import overlays
 from reconciler.machine.snapshot_checksums import SnapshotChecksums
 from reconciler.machine.values import Build, Snapshot, label_of
@@ -30,6 +32,12 @@ class Held:
 
 
 @dataclass(frozen=True)
+class Link:
+    path: Path
+    target: str
+
+
+@dataclass(frozen=True)
 class ReadyMachine:
     build: Build
     snapshot: Snapshot
@@ -38,13 +46,30 @@ class ReadyMachine:
 
 
 def files_of(context: Context) -> Iterator[Held]:
-    yield from _originals(context)
+    yield from (each for each in _originals(context) if isinstance(each, Held))
     yield from _with_their_own_lists(context)
     yield from _bundles(context)
     yield from images(context)
     if snapshot := _ready_snapshot(context):
         read = {overlays.original_name(label_of(e)) if e.endswith(".qcow2") else e for e in snapshot.discs.values()}
         yield from (Held(context.folder.discs / name, name.split(".")[-2]) for name in sorted(read))
+
+
+def links_of(context: Context) -> Iterator[Link]:
+    return (each for each in _originals(context) if isinstance(each, Link))
+
+
+def imported_goldens(home: Home) -> Iterator[Held]:
+    """Whether or not any artwork uses them yet."""
+    for sha256 in sorted({each.sha256 for _, each in image_records(home) if each.recipe == IMPORTED}):
+        yield from (Held(path, sha256) for path in home.goldens.glob(f"{sha256}.*"))
+
+
+def image_records(home: Home) -> Iterator[tuple[Path, Built]]:
+    """Which image each golden or helper stands for."""
+    for path in (*home.goldens.glob("*.json"), *home.tools.glob("*.json")):
+        with suppress(Damaged):
+            yield path, Built.stored_in(path)
 
 
 def images(context: Context) -> Iterator[Held]:
@@ -75,7 +100,7 @@ def ready_machine(context: Context) -> ReadyMachine | None:
 def record_what_has_no_checksum(context: Context) -> int:
     """An earlier release recorded none for snapshots, rescues or evidence. Returns how many of those there were."""
     drive, ledger, snapshot = context.drive, context.drive.journal.ledger(), _ready_snapshot(context)
-    if ledger.is_checksummed or not drive.journal.path.exists():
+    if ledger.is_checksummed or drive.journal.is_lost:
         return 0
     unlisted = [each for each in _finished_folders(context) if not (each / checksums.LIST).exists()]
     for folder in unlisted:
@@ -106,7 +131,7 @@ def _ready_snapshot(context: Context) -> Snapshot | None:
     return next((each for each in found if ready and each.name == ready.name), None)
 
 
-def _originals(context: Context) -> Iterator[Held]:
+def _originals(context: Context) -> Iterator[Held | Link]:
     drive, ready = context.drive, context.drive.journal.ledger().ready
     needed = {drive.path / place for place in last_good.places(drive, ready.name)} if ready else set()
     there = {each.with_suffix("") for shelf in SHELVES for each in drive.path.glob(f"{shelf}/{originals.INVENTORY}")}
@@ -120,6 +145,7 @@ def _originals(context: Context) -> Iterator[Held]:
             yield Held(copy.with_suffix(".json"), None)
         else:
             yield from (Held(copy / each.path, each.content) for each in members if each.kind in ("file", "program"))
+            yield from (Link(copy / each.path, each.content) for each in members if each.kind == "link")
 
 
 def _with_their_own_lists(context: Context) -> Iterator[Held]:

@@ -1,19 +1,15 @@
-"""Brings artworks back from a backup: whole, into a home that lacks them, or file by file in place of damaged ones."""
+"""Brings artworks from a backup into a home that lacks them."""
 
-import secrets
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from reconciler import files, fixity
+from reconciler import files
 from reconciler.drive import facts
 from reconciler.drive.journal import Journal
 from reconciler.engine.context import Context
 from reconciler.home import Home
 from reconciler.machine import copies, overlays
 from reconciler.machine.values import Build
-from reconciler.safekeeping.audit import Damage
-from reconciler.safekeeping.backup import JOURNAL, SAVE_POINTS
 from reconciler.safekeeping.vault import GET_ANOTHER, Contents, Item, Vault
 
 MAX_NAMED = 20
@@ -97,54 +93,3 @@ class Staging:
 
 def _holds_something(folder: Path) -> bool:
     return any(each.name != ".lock" for each in folder.iterdir())
-
-
-def mend_a_file(vault: Vault, context: Context, contents: Contents, damage: Damage) -> bool:
-    """Whether the backup had a sound copy. The damaged one is kept, since someone's edit may be what changed it."""
-    roots = {"drive": context.drive.path, "machine": context.folder.path}
-    roots |= {each.name: each for each in (context.home.goldens, context.home.tools)}
-    part, root = next((part, root) for part, root in roots.items() if damage.path.is_relative_to(root))
-    item = contents.items.get(f"{part}/{damage.path.relative_to(root)}")
-    if damage.sha256 and (not item or item.sha256 != damage.sha256):
-        item = next((each for each in contents.items.values() if each.sha256 == damage.sha256), None)
-    if item is None or (damage.path.is_file() and fixity.sha256(damage.path) == item.sha256):
-        return False
-    with files.atomic(damage.path) as partial:
-        vault.take(item, partial)
-        _keep_the_damaged(context, damage.path)
-    return True
-
-
-def mend_the_journal(vault: Vault, context: Context, contents: Contents) -> bool:
-    """The backup's lines, and then those that have been written since."""
-    path = context.drive.journal.path
-    with tempfile.TemporaryDirectory() as scratch:
-        vault.take(contents.items[JOURNAL], mended := Path(scratch, "journal"))
-        theirs, ours = (each.read_bytes().splitlines(keepends=True) for each in (mended, path))
-        end = ours.index(theirs[-1]) + 1 if theirs[-1] in ours else len(theirs)
-        mended.write_bytes(b"".join([*theirs, *ours[end:]]))
-        altered = set(context.drive.journal.altered_lines())
-        sound = {line for number, line in enumerate(ours, 1) if number not in altered}
-        if any(Journal(mended).altered_lines()) or not sound <= {*theirs, *ours[end:]}:  # it may be another work's
-            return False
-        _keep_the_damaged(context, path)
-        files.replace(path, mended.read_bytes())
-    return True
-
-
-def mend_the_save_points(vault: Vault, context: Context, contents: Contents) -> bool:
-    """Git's objects never change, so each is put back. Any other file is, only if it is gone."""
-    root, was_mended = context.drive.path, False
-    for place in (each for each in contents.folders if each.startswith(SAVE_POINTS)):
-        (root / place.removeprefix("drive/")).mkdir(parents=True, exist_ok=True)
-    for place in (each for each in contents.items if each.startswith(SAVE_POINTS)):
-        if not (path := root / place.removeprefix("drive/")).exists() or "/objects/" in place:
-            was_mended |= mend_a_file(vault, context, contents, Damage(path=path, how=""))
-    return was_mended
-
-
-def _keep_the_damaged(context: Context, path: Path) -> None:
-    is_an_image = path.parent in (context.home.goldens, context.home.tools)
-    folder = path.parent / "damaged" if is_an_image else context.drive.path / "damaged"
-    if path.is_file():
-        files.link_or_copy(path, folder / f"{secrets.token_hex(2)}-{path.name}"[:200])

@@ -2,7 +2,8 @@
 
 README.txt              how to get a file back with no reconcile
 artworks/NAME.json      written last, so a backup that is cut short leaves the one before it whole
-goldens.json            the same, for goldens that were imported and that no artwork may use yet
+before-damage/NAME.json the last list that was made with no damage, for as long as the artwork has any
+goldens.json            a list of the files of goldens that were imported and that no artwork may use yet
 files/ab/abcd…          never changed once they are there, which suits rsync, restic and tape
 """
 
@@ -12,6 +13,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -30,6 +32,7 @@ files. Each has its path, and then its SHA-256, size, mode, and date in nanoseco
 The originals are under drive/artwork/.
 """
 PARTS = ("drive", "machine", "goldens", "tools")
+JOURNAL, SAVE_POINTS = "drive/journal.jsonl", "drive/save-points.git/"
 HOLE = bytes(1 << 20)
 GET_ANOTHER = "use another copy of the backup, or have `reconcile backup --verify` mend it from the home"
 
@@ -51,6 +54,11 @@ class Contents:
     links: dict[str, str] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
     time: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"), compare=False)
+    has_damage: bool = False
+
+    @property
+    def hashes(self) -> set[str]:
+        return {item.sha256 for item in self.items.values()}
 
 
 @dataclass(frozen=True)
@@ -77,28 +85,36 @@ class Vault:
     def names(self) -> list[str]:
         return sorted(each.stem for each in self.path.glob("artworks/[!.]*.json"))
 
+    def all_listed(self) -> list[str | None]:
+        """The names, and None if it has imported goldens."""
+        return [*self.names(), *([None] if self.list_of(None).exists() else [])]
+
     def list_of(self, name: str | None) -> Path:
         """With no name, that of the imported goldens."""
         return self.path / (f"artworks/{name}.json" if name else "goldens.json")
 
+    def list_before_damage(self, name: str) -> Path:
+        return self.path / f"before-damage/{name}.json"
+
     def contents(self, name: str | None) -> Contents:
-        """Its first line is the checksum of the rest."""
-        path = self.list_of(name)
-        try:
-            data = json.loads(text := path.read_bytes())
-            if data["format"] != 1:
-                raise HostError(f"{path}: comes from a later reconcile; upgrade")
-            items = {place: Item(*each) for place, each in data["files"].items()}
-            found = Contents(items, dict(data["links"]), list(data["folders"]), data["time"])
-            if data["sha256"] == hashlib.sha256(text.partition(b"\n")[2]).hexdigest() and _is_sound(found):
-                return found
-        except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
-            pass
-        raise InvalidInput(f"{path}: is missing, cut short or changed; {GET_ANOTHER}")
+        return _read(self.list_of(name))
+
+    def replace_list(self, name: str, earlier: Contents, contents: Contents, added: Contents) -> None:
+        """And delete the files that only it, or `added`, had. While there is damage, the last sound list stays."""
+        spent, sound = [earlier, added], self.list_before_damage(name)
+        if contents.has_damage and earlier.items and not earlier.has_damage:
+            files.link_or_copy(self.list_of(name), sound)
+        self.write_list(name, contents)
+        if not contents.has_damage:
+            with suppress(InvalidInput):
+                spent.append(_read(sound))
+            sound.unlink(missing_ok=True)
+        self._drop_unlisted(set().union(*(each.hashes for each in spent)) - contents.hashes)
 
     def write_list(self, name: str | None, contents: Contents) -> None:
         files.flush_the_disk_of(self.path)  # once for all the new files, which is far quicker than once for each
         fields = {"format": 1, "time": contents.time, "links": contents.links, "folders": contents.folders}
+        fields |= {"has_damage": contents.has_damage}
         rows = ",\n".join(f"{json.dumps(place)}: {json.dumps(item)}" for place, item in contents.items.items())
         rest = f'{json.dumps(fields)[1:-1]}, "files": {{\n{rows}\n}}}}\n'
         files.write_text(self.list_of(name), f'{{"sha256": "{hashlib.sha256(rest.encode()).hexdigest()}",\n{rest}')
@@ -141,11 +157,12 @@ class Vault:
             if re.fullmatch("[0-9a-f]{64}", path.name) and fixity.sha256(path) != path.name:
                 yield files.set_aside(path)
 
-    def drop_unlisted(self, candidates: set[str]) -> None:
+    def _drop_unlisted(self, candidates: set[str]) -> None:
         """Those of these files that no list has any more. While any list cannot be read, all stay."""
+        lists = ("artworks/[!.]*.json", "before-damage/[!.]*.json", "goldens.json")
         try:
-            for name in (*self.names(), *([None] if self.list_of(None).exists() else [])) if candidates else ():
-                candidates = candidates - {item.sha256 for item in self.contents(name).items.values()}
+            for path in (each for pattern in lists if candidates for each in self.path.glob(pattern)):
+                candidates = candidates - _read(path).hashes
         except (InvalidInput, HostError):
             return
         for sha256 in candidates:
@@ -166,6 +183,21 @@ def written(target: Path, pieces: Iterable[bytes]) -> tuple[str, int]:
                 file.write(piece)
         file.truncate(size)
     return digest.hexdigest(), size
+
+
+def _read(path: Path) -> Contents:
+    """A list's first line is the checksum of the rest."""
+    try:
+        data = json.loads(text := path.read_bytes())
+        if data["format"] != 1:
+            raise HostError(f"{path}: comes from a later reconcile; upgrade")
+        items = {place: Item(*each) for place, each in data["files"].items()}
+        found = Contents(items, dict(data["links"]), list(data["folders"]), data["time"], data.get("has_damage", False))
+        if data["sha256"] == hashlib.sha256(text.partition(b"\n")[2]).hexdigest() and _is_sound(found):
+            return found
+    except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
+        pass
+    raise InvalidInput(f"{path}: is missing, cut short or changed; {GET_ANOTHER}")
 
 
 def _is_sound(contents: Contents) -> bool:

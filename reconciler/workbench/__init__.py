@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from reconciler.workbench import agents, apply, archives, autopsies, bundles, catalogs, doctor, gate  # isort: skip
     from reconciler.workbench import goldens, guests, kept, machines, network, outputs, records, reports  # isort: skip
     from reconciler.workbench import backups, collection, condition, gallery, loans, names, opening  # isort: skip
-    from reconciler.workbench import learning, savepoints, screens, session, space, speaker  # isort: skip
+    from reconciler.workbench import audits, learning, savepoints, screens, session, space, speaker  # isort: skip
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -1,15 +1,13 @@
-"""`backup`, `restore` and `audit`."""
+"""`backup` and `restore`."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from dataclasses import replace
 from pathlib import Path
 
 from reconciler import events, files
 from reconciler.deadline import Deadline
 from reconciler.document.fields import Value
-from reconciler.drive import facts
 from reconciler.engine.context import Context
 from reconciler.engine.loop import converge, run_once
 from reconciler.engine.observe import observe_machine
@@ -17,10 +15,10 @@ from reconciler.engine.plan import requests
 from reconciler.engine.resolve import last_good
 from reconciler.engine.survey import survey
 from reconciler.errors import Damaged, InvalidInput, ReconcileError, explained, problems_of, suggest
+from reconciler.home import Home
 from reconciler.safekeeping import backup as copying
 from reconciler.safekeeping import holdings
 from reconciler.safekeeping import restore as restoring
-from reconciler.safekeeping.audit import Auditor, Damage
 from reconciler.safekeeping.vault import Contents, Vault
 from reconciler.workbench import outputs, reports
 from reconciler.workbench.reports import ArtworkReport, Report
@@ -41,20 +39,8 @@ class BackedUp(Value):
 class Backup(Value):
     folder: Path
     artworks: tuple[BackedUp, ...]
-
-
-class AuditResult(Value):
-    name: str
-    files: int
-    bytes: int
-    damaged: tuple[Damage, ...]
-    mended: tuple[Path, ...] = ()
-    first_checksummed: int = 0
-    """Snapshots, rescues and folders of evidence that had no checksum until now."""
-
-
-class Audits(Value):
-    artworks: tuple[AuditResult, ...]
+    problems: tuple[str, ...] = ()
+    """With the imported goldens, or with what the folder has of other artworks."""
 
 
 def backup(session: Session, folder: Path, names: Sequence[str] = (), *, verify: bool = False) -> Backup:
@@ -64,19 +50,39 @@ def backup(session: Session, folder: Path, names: Sequence[str] = (), *, verify:
     vault.begin()
     with files.locked(vault.path / ".lock", wait=lambda: Deadline(3600).tries(every=0.5)):
         for damaged in vault.drop_the_damaged() if verify else ():
-            events.emit(
-                "warning", "backup", f"{damaged} had changed in the backup, and is copied again; check that disk"
-            )
+            events.emit("warning", "backup", f"{damaged} had changed in the backup, and is set aside; check that disk")
         for context in contexts:
             _follow_a_rename(vault, context)
         done = tuple(_back_up(vault, context) for context in contexts)
-        if not names:
-            earlier = vault.contents(None) if vault.list_of(None).exists() else Contents()
-            goldens = copying.of_the_imported_goldens(vault, session.home, earlier)
-            goldens.contents.items = earlier.items | goldens.contents.items
-            if goldens.contents != earlier:
-                vault.write_list(None, goldens.contents)
-    return Backup(folder=vault.path, artworks=done)
+        problems = [] if names else _back_up_the_goldens(vault, session.home)
+        problems += (each for name in vault.all_listed() if verify for each in _lacks(vault, name))
+    return Backup(folder=vault.path, artworks=done, problems=tuple(problems))
+
+
+def _back_up_the_goldens(vault: Vault, home: Home) -> list[str]:
+    earlier = _earlier(vault, None)
+    done = copying.of_the_imported_goldens(vault, home, earlier)
+    done.contents.items = earlier.items | done.contents.items
+    if done.contents != earlier:
+        vault.write_list(None, done.contents)
+    return [f"{each}; run `reconcile audit`" for each in done.damage]
+
+
+def _earlier(vault: Vault, name: str | None) -> Contents:
+    try:
+        return vault.contents(name)
+    except InvalidInput:
+        if (listed := vault.list_of(name)).exists():
+            said = f"the backup's list was damaged, and is made again; it is now {files.set_aside(listed)}"
+            events.emit("warning", name or "backup", said)
+        return Contents()
+
+
+def _lacks(vault: Vault, name: str | None) -> Iterable[str]:
+    try:
+        return list(restoring.lacks(vault, name, vault.contents(name)))
+    except InvalidInput as error:
+        return error.problems
 
 
 def _check_the_place(session: Session, vault: Vault, contexts: Sequence[Context]) -> None:
@@ -98,37 +104,29 @@ def _check_the_place(session: Session, vault: Vault, contexts: Sequence[Context]
 
 def _back_up(vault: Vault, context: Context) -> BackedUp:
     """Copying takes long, so it is first done with no lock. It is done again, with one, if anything has happened."""
-    drive, earlier = context.drive, Contents()
+    drive = context.drive
     try:
-        try:
-            earlier = vault.contents(context.name)
-        except InvalidInput:
-            if (listed := vault.list_of(context.name)).exists():
-                context.warn(f"the backup's list was damaged, and is made again; it is now {files.set_aside(listed)}")
+        earlier = _earlier(vault, context.name)
         copying.check_that_it_follows(vault, context, earlier)
         with events.doing(context.name, "backup"):
             _bring_the_drive_up_to_date(context)
             size, done = drive.journal.path.stat().st_size, copying.of_an_artwork(vault, context, earlier)
-            seen, copied = [earlier, done.contents], done.copied
+            first, copied = done.contents, done.copied
             with drive.locked(shared=True), files.locked(drive.kept.path / ".lock"):
                 if done.damage or done.copied or drive.journal.path.stat().st_size != size:
-                    both = Contents(earlier.items | done.contents.items if not done.damage else earlier.items)
+                    both = earlier if done.damage else replace(earlier, items=earlier.items | first.items)
                     done = copying.of_an_artwork(vault, context, both)
                     copied += done.copied
             if done.contents != earlier:
-                vault.write_list(context.name, done.contents)
-                vault.drop_unlisted({i.sha256 for each in seen for i in each.items.values()} - _hashes(done.contents))
+                vault.replace_list(context.name, earlier, done.contents, first)
     except (ReconcileError, OSError) as error:
         return BackedUp(name=context.name, problems=problems_of(explained(error)))
     items = done.contents.items.values()
-    problems = tuple(f"{each}; run `reconcile audit {context.name}`" for each in done.damage[:MAX_ON_RECORD])
+    cure = f"run `reconcile audit {context.name} --mend-from {vault.path}`"
+    problems = tuple(f"{each}; {cure}" for each in done.damage[:MAX_ON_RECORD])
     return BackedUp(
         name=context.name, files=len(items), bytes=sum(e.size for e in items), copied=copied, problems=problems
     )
-
-
-def _hashes(contents: Contents) -> set[str]:
-    return {item.sha256 for item in contents.items.values()}
 
 
 def _follow_a_rename(vault: Vault, context: Context) -> None:
@@ -136,6 +134,8 @@ def _follow_a_rename(vault: Vault, context: Context) -> None:
         with suppress(InvalidInput):
             if not vault.list_of(context.name).exists():
                 copying.check_that_it_follows(vault, context, vault.contents(name))
+                if (sound := vault.list_before_damage(name)).exists():
+                    sound.rename(vault.list_before_damage(context.name))
                 vault.list_of(name).rename(vault.list_of(context.name))
 
 
@@ -152,7 +152,7 @@ def restore(session: Session, folder: Path, names: Sequence[str] = (), *, start:
     vault = Vault.opened(folder.absolute())
     if unknown := [name for name in names if name not in vault.names()]:
         raise InvalidInput(f'{folder}: has no artwork "{unknown[0]}"; {suggest(unknown[0], vault.names())}')
-    chosen: list[str | None] = [*(names or vault.names()), *([None] * (not names and vault.list_of(None).exists()))]
+    chosen: Sequence[str | None] = names or vault.all_listed()
     if not chosen:
         raise InvalidInput(f"{folder}: has no artwork, since its first backup was cut short; make it again")
     if problems := [problem for name in chosen for problem in _hindrances(session, vault, name)]:
@@ -202,63 +202,3 @@ def _put_on_show(session: Session, context: Context, start: bool) -> ArtworkRepo
             )
     except (ReconcileError, OSError) as error:
         return reports.of_error(context, explained(error))
-
-
-def audit(session: Session, names: Sequence[str] = (), mend_from: Path | None = None) -> Audits:
-    """Read all that is stored again, compare it with its checksums, and record the result."""
-    vault, auditor = Vault.opened(mend_from.absolute()) if mend_from else None, Auditor()
-    return Audits(artworks=tuple(audit_one(session.known(name), auditor, vault) for name in names or session.names()))
-
-
-def audit_one(context: Context, auditor: Auditor, vault: Vault | None = None) -> AuditResult:
-    """With no lock, which would hold up a cure. So what looks damaged is looked at again, with one."""
-    with events.doing(context.name, "audit"):
-        with context.drive.locked(shared=True):
-            first = holdings.record_what_has_no_checksum(context)
-        files_before, size_before = auditor.files, auditor.size
-        damage, mended = auditor.damage(context), list[Path]()
-        count, size = auditor.files - files_before, auditor.size - size_before
-        if damage:
-            with context.drive.locked(shared=not vault):
-                damage = auditor.damage(context)
-                while vault and (now := [e.path for e in damage if e.path not in mended and _mend(vault, context, e)]):
-                    mended, damage = [*mended, *now], auditor.damage(context)  # a mended list may name more
-    fact = facts.Audited(time=datetime.now(UTC), files=count, damaged=tuple(map(str, damage[:MAX_ON_RECORD])))
-    found = [f"{count} files were read", *(f"{each} was mended" for each in mended[:MAX_ON_RECORD]), *fact.damaged]
-    if context.drive.journal.path.exists():  # a new one would hide that it is lost
-        context.record("audit found damage" if damage else "audit passed", "; ".join(found), fact)
-    return AuditResult(
-        name=context.name, files=count, bytes=size, damaged=tuple(damage), mended=tuple(mended), first_checksummed=first
-    )
-
-
-def _mend(vault: Vault, context: Context, damage: Damage) -> bool:
-    """A master is the user's own, and is never written to."""
-    try:
-        contents = vault.contents(context.name)
-        if damage.kind == "snapshot":
-            return _mend_the_snapshot(vault, context, contents)
-        if damage.kind == "save-points":
-            return restoring.mend_the_save_points(vault, context, contents)
-        if damage.kind == "journal":
-            return restoring.mend_the_journal(vault, context, contents)
-        return damage.kind == "file" and restoring.mend_a_file(vault, context, contents, damage)
-    except InvalidInput as error:
-        context.warn(str(error))
-        return False
-
-
-def _mend_the_snapshot(vault: Vault, context: Context, contents: Contents) -> bool:
-    ready = context.drive.journal.ledger().ready
-    if not (ready and f"machine/{ready.build:04}/snapshots/{ready.name}.json" in contents.items):
-        return False
-    with suppress(KeyError):  # what says that it is damaged may be what is damaged
-        vault.take(contents.items[f"drive/work/shown/{ready.name}.checksums.json"], context.drive.checksums(ready.name))
-    if not any(Auditor().in_the_snapshot(context)):
-        return True
-    context.folder.path.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=files.PARTIAL, dir=context.folder.path) as scratch:
-        restoring.Staging(vault, context.home).machine(context, contents, machine := Path(scratch, "machine"))
-        have = observe_machine(context)
-        run_once(context, have, requests.replace_the_build(have, machine / f"{ready.build:04}"))
-    return True

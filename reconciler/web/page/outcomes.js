@@ -18,15 +18,15 @@ function judged({artworks: [report]}) {
   return report.gate.pending ? ["wary", `The gate did not run. ${standing(report)[1]}`] : standing(report);
 }
 
-const audited = ({artworks}) =>
+const audited = ({artworks, damaged_goldens: goldens}) =>
   unless(
-    artworks.flatMap(each => each.damaged.map(({path, how}) => `${path}: ${how}`)),
+    [...artworks.flatMap(each => each.damaged), ...goldens].map(({path, how}) => `${path}: ${how}`),
     `${counted(sum(artworks, "files"), "file")} were read, ${sum(artworks, "mended")} were mended, and none is damaged.`,
   );
 
-const backedUp = ({artworks, folder}) =>
+const backedUp = ({artworks, folder, problems}) =>
   unless(
-    artworks.flatMap(each => each.problems.map(problem => `${each.name}: ${problem}`)),
+    [...artworks.flatMap(each => each.problems.map(problem => `${each.name}: ${problem}`)), ...problems],
     `The backup in ${folder} has ${counted(artworks.length, "artwork")}; ${size(sum(artworks, "copied"))} were new.`,
   );
 

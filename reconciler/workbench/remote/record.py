@@ -7,7 +7,7 @@ from pathlib import Path
 from reconciler.condition import page
 from reconciler.drive.facts import Noted, Remark
 from reconciler.errors import InvalidInput
-from reconciler.workbench import backups, collection, condition, loans, records
+from reconciler.workbench import audits, backups, collection, condition, loans, records
 from reconciler.workbench.remote.caller import Caller
 from reconciler.workbench.remote.transfers import Attachment
 from reconciler.workbench.reports import Report
@@ -64,11 +64,11 @@ def restore(caller: Caller, folder: str, names: Sequence[str] = ()) -> Report:
     return backups.restore(caller.session, _place(caller, folder), names)
 
 
-def audit(caller: Caller, names: Sequence[str] = (), folder: str | None = None) -> backups.Audits:
+def audit(caller: Caller, names: Sequence[str] = (), folder: str | None = None) -> audits.Audits:
     """Read all that is stored again, and name what is damaged. With a backup's `folder`, mend it from that."""
     if folder:
         caller.require("safeguards", "mending replaces stored files")
-    return backups.audit(caller.session, _own(caller, names), _place(caller, folder) if folder else None)
+    return audits.audit(caller.session, _own(caller, names), _place(caller, folder) if folder else None)
 
 
 def hand_back(caller: Caller, name: str, folder: str, borrower: str = "", keep: bool = False) -> loans.Returned:
