@@ -1,14 +1,15 @@
 """Keeps a checkout in the home on a remote branch. Fetching changes no file of it; the watcher says when to move on."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from reconciler import files, fixity, programs
+from reconciler import events, files, fixity, programs
 from reconciler.deadline import Deadline, ended_by
-from reconciler.errors import HostError, InvalidInput
+from reconciler.errors import HostError, InvalidInput, tells_of_a_shortage
 from reconciler.home import Home
 
 FETCHED = "refs/fetched"
@@ -22,7 +23,8 @@ class Branch:
             raise InvalidInput(f"--path {path}: must be a folder in the repository, such as manifests")
         if not url.strip() or (name is not None and not re.fullmatch(r"[^-+\s:*^~][^\s:*^~]*", name)):
             raise InvalidInput("--git needs a repository's address or path, and --branch a branch's name")
-        self._url = str(Path(url).resolve()) if Path(url).exists() else url
+        # As git tells an address from a path. The disk is not asked, since a share may be away.
+        self._url = url if re.match(r"[^/]*:", url) else os.path.abspath(url)  # noqa: PTH100
         self._name, self._inside, self._every = name, inside, every
         self.title = _without_passwords(self._url) + (f" ({name})" if name else "")
         self.root = home.path / "branches" / fixity.key(_without_passwords(self._url))[:12]
@@ -65,9 +67,21 @@ class Branch:
         return None
 
     def _prepare(self) -> None:
-        programs.run("git", "init", "--quiet", self.root)
+        try:
+            self._start()
+        except HostError as error:
+            if tells_of_a_shortage(str(error)):
+                raise
+            events.emit("warning", "git", f"the copy of {self.title} is damaged, and is fetched anew: {error}")
+            files.remove(self.root / ".git")
+            self.offered = None
+            self._start()
+
+    def _start(self) -> None:
         for stale in (self.root / ".git").glob("**/*.lock"):
             stale.unlink()
+        programs.run("git", "init", "--quiet", self.root)
+        self._git("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
         with suppress(HostError):  # there is no commit yet
             self.offered = self._git("rev-parse", "--verify", "HEAD")
         if not (self.offered and self._has_manifests(self.offered)):
@@ -84,7 +98,7 @@ class Branch:
             newest = self._git("rev-parse", "--verify", FETCHED)
             if not self._has_manifests(newest):
                 return f"commit {newest[:12]} of {self.title} has no manifest in {self._inside}/"
-        except HostError as error:
+        except (HostError, OSError) as error:
             return f"{self.title} cannot be fetched: {' '.join(_without_passwords(str(error)).split())}"
         if self._refused and self._refused[0] == newest and self._refused[2].remaining:
             return self._refused[1]
@@ -101,7 +115,7 @@ class Branch:
         self.commit = commit
 
     def _git(self, *arguments: str) -> str:
-        settings = ("-c", "gc.autoDetach=false", "--literal-pathspecs")
+        settings = ("--git-dir=.git", "-c", "gc.autoDetach=false", "-c", "core.fsync=all", "--literal-pathspecs")
         return programs.run("git", "-C", self.root, *settings, *arguments, env=NO_QUESTIONS, timeout=PATIENCE).strip()
 
     def _refuse_to_share(self) -> Iterator[None]:

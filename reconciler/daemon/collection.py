@@ -19,6 +19,8 @@ from reconciler.manifest.selection import Selection
 from reconciler.manifest.spec import Spec
 from reconciler.workbench.session import NO_MATCH, Session
 
+Removal = Literal["certain", "doubtful", "relabelled"]
+
 
 @dataclass(frozen=True)
 class WatchedArtwork:
@@ -28,8 +30,8 @@ class WatchedArtwork:
     want: Desired | None = None
     problems: tuple[str, ...] = ()
     """Why the manifest cannot be used."""
-    removal: Literal["certain", "doubtful"] | None = None
-    """If its manifest is gone. While any file fails to load, that may be the manifest under a new name."""
+    removal: Removal | None = None
+    """If its manifest is gone, or no longer selected. A file that fails to load may be it, under a new name."""
     gone_from: tuple[Path, Selection] | None = None
 
     @property
@@ -80,7 +82,7 @@ class Collection:
             broken[folder] = (f"{folder}: has lost all its files at once; mount it, or `reconcile destroy` each work",)
         for name, applied in earlier.items():
             if (
-                name in named
+                name in artworks
                 or session.context(name).drive.journal.ledger().is_retired
                 or not selection.has(name, applied.manifest.get("labels", {}))
             ):
@@ -88,9 +90,8 @@ class Collection:
             if problems := broken.get(folder / applied.path.name) or broken.get(folder):
                 artworks[name] = WatchedArtwork(name, problems=problems)
             elif session.context(name).folder.path.exists():
-                artworks[name] = WatchedArtwork(
-                    name, removal="doubtful" if broken else "certain", gone_from=(folder, selection)
-                )
+                removal: Removal = "relabelled" if name in named else "doubtful" if broken else "certain"
+                artworks[name] = WatchedArtwork(name, removal=removal, gone_from=(folder, selection))
         if is_empty:
             broken.setdefault(folder, (f"{folder}: holds no .yaml or .yml file; add a manifest, or watch another",))
         if selection.terms and not broken and not any(selection.has_labels(spec.manifest.labels) for spec in specs):

@@ -196,7 +196,8 @@ class Visits:
         context, removal, applied = self._context, str(self.artwork.removal), self._context.drive.applied()
         if self._gone is None or self._gone[0] != removal:
             self._gone = removal, Deadline(GRACE)
-            context.warn(f"its manifest is gone; {self._why_it_stays() or 'it will be pruned'}")
+            what = "its labels no longer match --selector" if removal == "relabelled" else "its manifest is gone"
+            context.warn(f"{what}; {self._why_it_stays() or 'it will be pruned'}")
         if applied and not self._gone[1].remaining and not self._why_it_stays() and context.folder.path.exists():
             self._prune()
         return self._gone[1].remaining or self._routine.interval
@@ -214,6 +215,7 @@ class Visits:
     def _why_it_stays(self) -> str | None:
         applied = self._context.drive.applied()
         reasons = {
+            "until you `reconcile close` or `destroy` it": self.artwork.removal == "relabelled",
             "without --prune": not self._routine.prune,
             "while a file fails to load": self.artwork.removal == "doubtful",
             "because it is protected": applied and applied.manifest.get("protect"),

@@ -52,6 +52,8 @@ def _period(text: str) -> tuple[date, date]:
         try:
             if not re.search(r"\w\W+\w+\W+\w|^\d{8}$", each):  # a year or a month would stand for its first day
                 raise ValueError("is no whole date; write it as 2026-12-24")
+            if re.search(r"\d:\d\d", each):
+                raise ValueError("has a time of day; give the date alone, and a shorter day its hours under open")
             ends.append(dates.parse(each).date())
         except ValueError as error:
             raise ValueError(f"has {quoted(each)}, which {error}") from None

@@ -1,6 +1,7 @@
 """The gallery view's own routes: what it is to show, the work's sound, and its visitors' input."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Annotated
@@ -95,14 +96,19 @@ class _Visit:
             try:
                 with self._visitor.giving_input():
                     if isinstance(given, Point):
-                        await self._hand.point(*visitor_input.pointing(given.buttons, given.x, given.y, rules))
-                    for change in self._keys.change(given.key, given.down, rules) if isinstance(given, Key) else ():
-                        self._machine.key(*change)
+                        buttons, x, y = visitor_input.pointing(given.buttons, given.x, given.y, rules)
+                        self._send(self._keys.beside_the_buttons(buttons))
+                        await self._hand.point(buttons, x, y)
+                    else:
+                        self._send(self._keys.change(given.key, given.down, rules))
             except Busy:
                 self._let_go()
             await self._machine.writer.drain()
 
     def _let_go(self) -> None:
         self._hand.let_go()
-        for change in self._keys.let_go_of_all():
+        self._send(self._keys.let_go_of_all())
+
+    def _send(self, changes: Iterable[visitor_input.Change]) -> None:
+        for change in changes:
             self._machine.key(*change)

@@ -18,7 +18,7 @@ Change = tuple[str, bool]
 class Keys:
     def __init__(self) -> None:
         self._held = set[str]()
-        self._has_shift = False
+        self._has_shift = self._is_clicking = False
 
     def change(self, name: str, is_down: bool, rules: Visitors) -> Iterator[Change]:
         """Shift goes down only around another key, since Windows opens a dialog when it is held or tapped."""
@@ -26,7 +26,9 @@ class Keys:
             self._has_shift = is_down and name in rules.allowed
         elif not is_down:
             yield from self._let_go(self._held & {name})
-        elif name == "ctrl" and name in rules.allowed:
+        elif name == "ctrl":
+            if name not in rules.allowed or self._is_clicking:
+                return
             yield from self._let_go(self._held - {name, *WITH_CTRL})
             yield from self._press(name)
         elif name in rules.allowed and ("ctrl" not in self._held or name in WITH_CTRL):
@@ -35,8 +37,13 @@ class Keys:
             yield from self._press(name)
             yield from [("shift", False)] * is_shifted
 
+    def beside_the_buttons(self, buttons: int) -> Iterator[Change]:
+        """With Ctrl, a click opens a menu or a new window, and the wheel zooms."""
+        self._is_clicking = bool(buttons)
+        return self._let_go(self._held & {"ctrl"} if buttons else set())
+
     def let_go_of_all(self) -> Iterator[Change]:
-        self._has_shift = False
+        self._has_shift = self._is_clicking = False
         return self._let_go(set(self._held))
 
     def _press(self, name: str) -> Iterator[Change]:

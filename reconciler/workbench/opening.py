@@ -76,8 +76,14 @@ def _until(fact: OpenedOrClosed) -> str:
 
 
 def _on_show(session: Session, context: Context) -> Desired:
-    """The version that last passed its gate, or with no gate the manifest."""
-    return last_good.recall(context, None) or session.desired_for(context)
+    """The version that last passed its gate, with the manifest's hours; or, with no gate, the manifest."""
+    try:
+        now = session.desired_for(context)
+    except InvalidInput:
+        if shown := last_good.recall(context, None):
+            return shown
+        raise
+    return last_good.recall(context, now) or now
 
 
 def _chosen(session: Session, names: Sequence[str], selector: str | None) -> list[Context]:

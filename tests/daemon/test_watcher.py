@@ -86,6 +86,22 @@ def test_a_selector_that_matches_nothing_is_a_problem_and_an_empty_shard_is_not(
     assert "matches no manifest" in misspelt.broken[studio.folder][0] and not (empty.broken or empty.artworks)
 
 
+def test_a_work_whose_labels_stop_matching_is_warned_of_and_never_pruned(studio):
+    for name, room in (("rain", "eats"), ("snow", "east")):
+        applied = Applied(
+            path=studio.manifest(name, "bare-pc", labels={"room": room}), manifest={"labels": {"room": "east"}}
+        )
+        studio.session.context(name).drive.record(applied, About())
+        studio.session.context(name).folder.path.mkdir(parents=True)
+    found = Collection.read(studio.session, studio.folder, Selection.parse("room=east", None)).artworks
+    assert {name: each.removal for name, each in found.items()} == {"rain": "relabelled", "snow": None}
+
+
+def test_a_work_is_found_by_the_path_of_a_manifest_that_no_longer_loads(studio):
+    studio.session.context("rain").drive.record(Applied(path=(manifest := studio.write("a.yaml", "abuot: ["))), About())
+    assert studio.session.applied_from(manifest) == "rain"
+
+
 @pytest.mark.parametrize(("names", "removal"), [("a", "certain"), ("ab", None)])
 def test_an_empty_folder_is_a_problem_and_no_reason_to_prune_a_whole_gallery(studio, names, removal):
     (share := studio.folder / "share").mkdir()

@@ -83,6 +83,7 @@ def test_a_hand_outweighs_the_hours_until_its_time_is_up():
         ({"hours": {"timezone": "UTC", "open": {"mon": "10:00-25:00"}}}, "write hours as"),
         ({"hours": {"timezone": "UTC", "open": {"mon-tue": "9-17", "tue-wed": "9-18"}}}, "Tuesday under both"),
         ({"hours": {"timezone": "UTC", "open": MUSEUM, "closed": "2026-12"}}, "is no whole date"),
+        ({"hours": {"timezone": "UTC", "open": MUSEUM, "closed": "2026-12-24 14:00"}}, "has a time of day"),
         ({"visitors": {"input": "mouse"}}, "pointer"),
         ({"visitors": {"also": "alt"}}, "never have Alt"),
         ({"display": {"aspect": "wide"}}, "such as 4:3"),

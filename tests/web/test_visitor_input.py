@@ -34,3 +34,10 @@ def test_only_the_left_button_passes_and_only_inside_the_area():
     rules = Visitors(input="pointer", area=[0, 20, 100, 100])
     assert [pointing(0b11111, 50, y, rules) for y in (50, 5)] == [(1, 50, 50), (0, 50, 20)]
     assert pointing(0b11111, 7, 9, Visitors(input="pointer", also=["wheel", "right-click"])) == (0b11101, 7, 9)
+
+
+def test_ctrl_and_a_button_are_never_down_together():
+    keys = Keys()
+    assert list(keys.change("ctrl", True, ALL)) == [("ctrl", True)] and not list(keys.beside_the_buttons(0))
+    assert list(keys.beside_the_buttons(1)) == [("ctrl", False)] and not list(keys.change("ctrl", True, ALL))
+    assert not list(keys.beside_the_buttons(0)) and list(keys.change("ctrl", True, ALL)) == [("ctrl", True)]
