@@ -56,6 +56,8 @@ def _happenings(record: Record) -> Iterator[Happening]:
         for file in treatment.changes.files:
             detail = f"In the frozen guest, {file.path} was {file.how}"
             yield Happening("modification", frozen.time, frozen.by, detail, outcome_detail=file.diff)
+        if limit := treatment.changes.limit:
+            yield Happening("fixity check", frozen.time, frozen.by, f"In the frozen guest: {limit}", "warning")
     told = {each.time for each in record.provenance.events if each.type == "appraisal"}
     for remark in (each for each in treatment.remarks if each.time not in told):
         outcome = "failure" if remark.runs is False or remark.kind == "refusal" else "success"

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, events
+from ruamel.yaml.emitter import RoundTripEmitter
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
@@ -268,8 +269,20 @@ def yaml_files(folder: Path) -> list[Path]:
     return sorted(path for path in found if not path.name.startswith(".") and not probes.is_folder(path))
 
 
+class _Emitter(RoundTripEmitter):
+    def choose_scalar_style(self) -> Any:
+        """In single quotes, some of Unicode's line breaks would be read back as spaces."""
+        return super().choose_scalar_style() if self.event.value.isprintable() else '"'
+
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        """On one line, since ruamel's folding can add a space; and with nothing that `DRIVE_PATH` would refuse."""
+        escaped = (each if each.isprintable() and each != "\\" else ascii(each)[1:-1] for each in text)
+        quoted = '"' + "".join(escaped).replace('"', '\\"') + '"'
+        self.write_indicator(re.sub(r":(?=\\[^\\])", r"\\x3a", quoted), True)
+
+
 def as_yaml(data: Any, width: int = 80) -> str:
     text, yaml = io.StringIO(), YAML()
-    yaml.width = width
+    yaml.Emitter, yaml.width = _Emitter, width
     yaml.dump(data, text)
     return text.getvalue()

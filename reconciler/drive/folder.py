@@ -40,7 +40,16 @@ class Applied(Value):
     """The drive's copy of each file and folder that the manifest names, by its real path from the manifest's folder."""
     is_only_noted: bool | None = None
     """Whether the drive was made for a note, and the manifest has never been applied."""
-    noted_title: str | None = None
+    noted_about: dict[str, Any] | None = None
+
+    @property
+    def about(self) -> dict[str, Any]:
+        return self.noted_about or self.manifest.get("about", {})
+
+    @classmethod
+    def for_a_note(cls, path: Path, about: About) -> "Applied":
+        noted = about.model_dump(mode="json", exclude_none=True, exclude={"documents"})
+        return cls(path=path, is_only_noted=True, noted_about=noted)
 
     def same_as(self, other: "Applied | None") -> bool:
         return other is not None and self.model_dump(mode="json") == other.model_dump(mode="json")

@@ -166,8 +166,8 @@ class Ledger:
                 return self._moved(is_closed=True)
             case facts.BackFromAVisit():
                 last = self.verdict
-                stands = last and last.passed and not last.touched and last.run == self.position.run
-                return self._moved(verdict=last) if stands else self
+                holds = last and last.passed and not last.touched and last.run == self.position.run
+                return self._moved(verdict=last) if holds else self
             case facts.Withdrawn():
                 return replace(self, withdrawn=fact, attempt=None)
             case facts.Prescribed():
@@ -209,7 +209,8 @@ class Ledger:
                 return self._moved(verdict=None) if self.position.verdict and self.position.verdict.passed else self
             case facts.Frozen(ready=ready):
                 frozen = self._moved(touched=False, rescue=None, failure=None, on_trial_since=None, restored=None)
-                return replace(frozen, ready=ready)
+                opinions = tuple(self._passed_on_to(ready)) if ready.stands_for else self.opinions
+                return replace(frozen, ready=ready, opinions=opinions)
             case facts.Unloadable(snapshot=snapshot):
                 return replace(self, unloadable=self.unloadable | {snapshot})
             case facts.Abandoned(below=below):
@@ -225,9 +226,16 @@ class Ledger:
         assert_never(fact)
 
     def _others(self, said: facts.Approved | facts.Declined) -> Iterator[facts.Approved | facts.Declined]:
-        """What other people have said of the same snapshot and expectations."""
-        same = (e for e in self.opinions if (e.snapshot, e.expectations) == (said.snapshot, said.expectations))
-        return (each for each in same if not is_same_person(each.by, said.by))
+        """What other people have said, and what has not lapsed."""
+        is_a_withdrawal = isinstance(said, facts.Declined) and not said.refuses
+        others = (each for each in self.opinions if not is_same_person(each.by, said.by))
+        return (each for each in others if is_a_withdrawal or stands(each, said.snapshot, said.expectations))
+
+    def _passed_on_to(self, rebuilt: Ready) -> Iterator[facts.Approved | facts.Declined]:
+        """A snapshot that was rebuilt only as a cure is refused as the last one was."""
+        for each in self.opinions:
+            is_passed_on = isinstance(each, facts.Declined) and self.ready and each.snapshot == self.ready.name
+            yield each.model_copy(update={"snapshot": rebuilt.name}) if is_passed_on else each
 
     def _moved(self, **changes: object) -> "Ledger":
         return replace(self, position=replace(self.position, **changes))  # type: ignore[arg-type]
@@ -245,6 +253,13 @@ class Ledger:
     def _after_a_failure(self) -> "Ledger":
         """A fresh start that has failed no longer bars the way back to the last good snapshot."""
         return replace(self, first_usable_build=0)
+
+
+def stands(opinion: facts.Approved | facts.Declined, snapshot: str, expectations: str) -> bool:
+    """An approval lapses with the gate. A refusal is of the work as it looks, which no edit of the gate changes."""
+    return opinion.snapshot == snapshot and (
+        isinstance(opinion, facts.Declined) or opinion.expectations == expectations
+    )
 
 
 def is_a_program(by: str) -> bool:

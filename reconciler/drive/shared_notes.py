@@ -52,8 +52,20 @@ class SharedNotes:
         return len(new)
 
     def move_to(self, name: str) -> None:
+        """File by file, since a colleague may have moved some already."""
+        for path in self.path.glob("*"):
+            self.path.with_name(name).mkdir(exist_ok=True)
+            path.rename(self.path.with_name(name) / path.name)
         with suppress(FileNotFoundError):
-            self.path.rename(self.path.with_name(name))
+            self.path.rmdir()
+
+    def make_way(self, name: str, new_work: str) -> None:
+        """Move the notes of the earlier work to its new name, unless a colleague has: then these are the new work's."""
+        mark, said = self.path / "README.txt", f"Another work had this name before. These notes are on {new_work}.\n"
+        if not (mark.exists() and mark.read_bytes().splitlines() == said.encode().splitlines()):
+            self.move_to(name)
+            if self.is_in_use:
+                files.write_text(mark, said)
 
     def _place_of(self, remark: Remark) -> Path:
         return self.path / f"{remark.time.astimezone(UTC):%Y-%m-%d-%H%M}-{remark.kind}-{remarks.id_of(remark)}.yaml"

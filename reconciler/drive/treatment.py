@@ -13,7 +13,7 @@ from reconciler.drive.journal import JournalEntry
 from reconciler.drive.ledger import AGENT, TAKING_UP, WATCHER
 
 MAX_TRIED, MAX_BY_HAND = 200, 2000
-NOT_COMPARED = "This snapshot was made before reconcile compared files. The next one will be compared."
+NOT_COMPARED = Changes(limit="Its files have not been compared with the originals. The next snapshot's will be.")
 
 
 class Deed(Value):
@@ -28,7 +28,7 @@ class Deed(Value):
 
 
 class TreatmentRecord(Value):
-    changes: Changes = Changes()
+    changes: Changes = NOT_COMPARED
     by_hand: tuple[Deed, ...] = ()
     """All that hands did to the state that is in the ready snapshot."""
     tried: tuple[Deed, ...] = ()
@@ -38,7 +38,7 @@ class TreatmentRecord(Value):
 
 def record_of(drive: Drive, ready: Ready | None, shared: Iterable[Remark] = ()) -> TreatmentRecord:
     """`shared` are the notes that colleagues have put in the workspace."""
-    changes = Changes(limit=NOT_COMPARED) if ready else Changes()
+    changes = NOT_COMPARED
     if ready and drive.changes(ready.name).exists():
         changes = Changes.stored_in(drive.changes(ready.name))
     return TreatmentRecord(

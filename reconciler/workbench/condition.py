@@ -85,7 +85,7 @@ def _of_a_manifest(context: Context, want: Desired, trouble: tuple[str, ...]) ->
 
 def _of_a_drive(context: Context, trouble: tuple[str, ...]) -> page.Condition:
     applied, ledger = context.drive.applied(), context.drive.journal.ledger()
-    said = {key: value for key, value in (applied.manifest if applied else {}).items() if key in ("about", "gate")}
+    said = {"about": applied.about, "gate": applied.manifest.get("gate")} if applied else {}
     return page.Condition(
         manifest=Manifest.model_validate({"version": 1, "name": context.name, "base": "auto", **said}),
         examiner=context.by,

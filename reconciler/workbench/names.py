@@ -46,21 +46,28 @@ def rename(session: Session, name: str, called: str) -> Report:
 
 def _move(session: Session, old: Context, new: Context) -> None:
     with old.drive.locked():
-        applied, ledger = old.drive.applied(), old.drive.journal.ledger()
+        ledger = old.drive.journal.ledger()
         if not ledger.is_being_renamed(old.name, new.name):
-            beside = read_all([applied.path.parent]) if applied else ()
-            taken = {each.casefold() for each in (*session.names(), *filter(None, (f.text_at("name") for f in beside)))}
-            if (
-                new.name.casefold() in taken - {old.name.casefold()}
-                or new.drive.path.exists()
-                or new.folder.path.exists()
-            ):
-                raise InvalidInput(f'there is already an artwork "{new.name}"; choose another name')
-            if applied and (notes := SharedNotes.of(workspace_of(applied.path.parent), new.name).path).exists():
-                raise InvalidInput(f"{notes}: has the notes of another work; choose another name")
+            _check_that_it_is_free(session, old, new)
             old.record(f"begin renaming to {new.name}", "", ledger.renaming(old.name, new.name))
         have = observe_machine(old)
         run_once(old, have, requests.rename(have, new.name))
+
+
+def _check_that_it_is_free(session: Session, old: Context, new: Context) -> None:
+    """The work's own manifest may have the new name already, where a colleague has renamed it."""
+    applied = old.drive.applied()
+    beside = {each.path: each.text_at("name") for each in read_all([applied.path.parent])} if applied else {}
+    own = beside.pop(applied.path, None) if applied else None
+    taken = {each.casefold() for each in (*session.names(), *filter(None, beside.values()))} - {old.name.casefold()}
+    if new.name.casefold() in taken or new.drive.path.exists() or new.folder.path.exists():
+        raise InvalidInput(f'there is already an artwork "{new.name}"; choose another name')
+    if (
+        applied
+        and own != new.name
+        and (notes := SharedNotes.of(workspace_of(applied.path.parent), new.name).path).exists()
+    ):
+        raise InvalidInput(f"{notes}: has the notes of another work; choose another name")
 
 
 def retire(session: Session, name: str, why: str = "") -> None:

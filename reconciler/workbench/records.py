@@ -1,16 +1,24 @@
 """`history`, `note`, `suspend` and `resume`: reading an artwork's journal, and adding to it by hand."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from reconciler import probes
 from reconciler.catalog.shelves import workspace_of
 from reconciler.drive import remarks
 from reconciler.drive.facts import HandedBack, Noted, Remark, Suspension
+from reconciler.drive.folder import Applied
 from reconciler.drive.journal import JournalEntry
 from reconciler.drive.shared_notes import SharedNotes
+from reconciler.engine.actions import Intake, SetRecordAside
 from reconciler.engine.context import Context
-from reconciler.errors import InvalidInput
+from reconciler.engine.loop import run_once
+from reconciler.engine.observe import observe_machine
+from reconciler.engine.plan.identity import is_another_work
+from reconciler.engine.state import Desired
+from reconciler.engine.survey import survey
+from reconciler.errors import Busy, InvalidInput, NotConverged, ReconcileError
 from reconciler.workbench.session import Session
 
 
@@ -31,7 +39,7 @@ def note(
     """Record an outcome, with the good snapshot as it is now. It is a person's view, and passes no gate."""
     if not (text.strip() or needs_work or done or runs is not None):
         raise InvalidInput("the note is empty; give some text, --runs, --does-not-run, --needs-work or --done")
-    context = session.on_record(name)
+    context = _of_the_present_work(session, name)
     ready, said = context.drive.journal.ledger().ready, remarks_on(context)
     # A note repeats the item that it closes, so only a private one can close a private item.
     still_open = remarks.still_to_do(said if private else remarks.public(said))
@@ -49,6 +57,44 @@ def note(
     context.record("private note" if private else "note", why, outcome)
     share(context)
     return outcome
+
+
+def _of_the_present_work(session: Session, name: str) -> Context:
+    """The record of the work that the manifest describes today. An earlier work's is set aside, as `apply` would."""
+    context = session.on_record(name)
+    if (want := _described(session, context)) is None:
+        return context
+    if is_another_work(want, observe_machine(context)):
+        with context.drive.locked():
+            if (look := survey(context, want)).plan.obstacles:
+                raise NotConverged(f"{context.name}: {look.plan.obstacles[0]}")
+            run_once(context, look.have, (each for each in look.plan.actions if isinstance(each, SetRecordAside)), want)
+        context = session.on_record(str(want.spec.path))
+    if _is_only_noted(context):
+        _keep_its_description(context, want)
+    return context
+
+
+def _described(session: Session, context: Context) -> Desired | None:
+    with suppress(ReconcileError, OSError):  # a work whose manifest is gone or broken still takes notes
+        return session.desired_for(context)
+    return None
+
+
+def _is_only_noted(context: Context) -> bool:
+    return bool((applied := context.drive.applied()) and applied.is_only_noted)
+
+
+def _keep_its_description(context: Context, want: Desired) -> None:
+    """Of a work that has not been applied, so that its record stands without its manifest."""
+    about = want.spec.manifest.about
+    with suppress(Busy), context.drive.locked(patient=False):  # an apply that is under way does the same
+        if _is_only_noted(context):
+            context.drive.record(Applied.for_a_note(want.spec.path, about), about)
+            documents = (want.sources[path] for path in about.documents or ())
+            new = (each for each in documents if not each.is_on(context.drive, context.home.digests))
+            intake = [Intake(each, reason="the drive keeps the work's documents") for each in new]
+            run_once(context, observe_machine(context), intake, want)
 
 
 def _the_item(words: str, still_open: list[str]) -> str:
@@ -76,7 +122,12 @@ def begin_sharing(session: Session, names: Sequence[str] = ()) -> dict[str, int]
     contexts = [session.known(name) for name in names or session.names()]
     for shared in filter(None, map(_shared_notes, contexts)):
         shared.begin()
-    return {each.name: share(each) for each in contexts}
+    return {each.name: 0 if _has_a_successor(session, each) else share(each) for each in contexts}
+
+
+def _has_a_successor(session: Session, context: Context) -> bool:
+    want = _described(session, context)
+    return want is not None and is_another_work(want, observe_machine(context))
 
 
 def _shared_notes(context: Context) -> SharedNotes | None:

@@ -205,7 +205,7 @@ def of_error(context: Context, error: ReconcileError) -> ArtworkReport:
 
 def of_a_retired_work(context: Context, ledger: Ledger) -> ArtworkReport:
     """From its drive alone, since its manifest may be gone, or be another work's by now."""
-    about = applied.manifest.get("about", {}) if (applied := context.drive.applied()) else {}
+    about = applied.about if (applied := context.drive.applied()) else {}
     return ArtworkReport(
         name=context.name,
         state="suspended",

@@ -101,7 +101,7 @@ class Session:
         if want.name not in self.names():
             self.home.create()
             about = want.spec.manifest.about
-            context.drive.record(Applied(path=want.spec.path, is_only_noted=True, noted_title=about.title), about)
+            context.drive.record(Applied.for_a_note(want.spec.path, about), about)
         return context
 
     def load(self, paths: Iterable[Path], *, upgrade: bool = False, selection: Selection = EVERYTHING) -> list[Desired]:
@@ -134,7 +134,8 @@ class Session:
         [want] = self.load([applied.path])
         if want.name != context.name:
             raise InvalidInput(
-                f'{applied.path} now names "{want.name}"; apply it, and destroy {context.name} if it is done with'
+                f'{applied.path} now names "{want.name}"; if that is the same work, run `reconcile rename '
+                f"{context.name} {want.name}`; if not, apply it, and destroy {context.name} if it is done with"
             )
         return want
 

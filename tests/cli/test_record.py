@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from reconciler.manifest import privacy
 from tests.studio import Studio
 
 
@@ -101,3 +102,61 @@ def test_a_private_item_is_closed_only_privately_and_text_must_be_utf_8(studio):
     assert "90000" not in studio.run("note", "rain", "--done", "revalue", expect=2).stderr
     studio.run("note", "rain", "--done", "revalue", "--private")
     assert "not UTF-8" in studio.run("note", "rain", "caf\udce9", expect=2).stderr
+
+
+def report_on(studio, name):
+    return (studio.folder / studio.json("report", name)["path"]).read_text()
+
+
+def test_a_work_that_is_only_noted_keeps_its_description_and_documents_without_its_manifest(studio):
+    studio.write("interview.txt", "It should be slow.")
+    about = {"title": "Rain", "accession": "2026.14", "documents": "interview.txt"}
+    manifest = studio.manifest("rain", "bare-pc", about=about)
+    studio.run("note", "rain", "Came on a CD")
+    assert "have not been compared" in report_on(studio, "rain")
+    studio.run("retire", "rain")
+    manifest.unlink()
+    assert table(studio)[0]["accession"] == "2026.14" and "2026.14" in report_on(studio, "rain")
+    assert next(studio.home.glob("drives/rain/artwork/*/interview.txt")).read_text() == "It should be slow."
+
+
+def test_notes_stay_with_their_work_when_its_name_is_reused_by_one_of_two_colleagues(studio, tmp_path):
+    ann, bo = studio, Studio(studio.folder, tmp_path / "their home")
+    ann.manifest("rain", "bare-pc", about={"title": "Rain", "accession": "1"})
+    ann.run("note", "rain", "Ann on the old")
+    bo.run("note", "rain", "Bo on the old")
+    ann.run("share")
+    ann.manifest("rain", "bare-pc", about={"title": "Rain II", "accession": "2"})
+    ann.run("note", "rain", "Ann on the new")
+    bo.run("share")
+    bo.run("note", "rain", "Bo on the new")
+    for each in (ann, bo):
+        page, [earlier] = report_on(each, "rain"), set(each.session.names()) - {"rain"}
+        assert "Ann on the new" in page and "Bo on the new" in page and "on the old" not in page
+        assert "on the old" in (history := each.run("history", earlier).stdout) and "on the new" not in history
+
+
+def test_a_colleague_follows_a_rename_with_the_same_command(studio, tmp_path):
+    ann, bo = studio, Studio(studio.folder, tmp_path / "their home")
+    ann.write("rain.yaml", "version: 1\nname: rain\nbase: bare-pc\n")
+    for each, text in ((ann, "Ann was here"), (bo, "Bo was here")):
+        each.run("note", "rain", text)
+        each.run("share")
+    for each in (ann, bo):
+        each.run("rename", "rain", "drizzle")
+    assert bo.session.names() == ["drizzle"] and "Ann was here" in report_on(bo, "drizzle")
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "private: {insurance: 40000}",
+        "gate:\n  private: {insurance: 40000}",
+        "about:\n  private:\n  insurance: 40000",
+        "abuot:\n  private: {insurance: 40000}",
+        "# private: {insurance: 40000}",
+    ],
+)
+def test_private_fields_that_have_slipped_are_left_out_too(slip):
+    public = privacy.public_text(f"name: rain\n{slip}\n".encode())
+    assert b"name: rain" in public and b"40000" not in public

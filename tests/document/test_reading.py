@@ -2,14 +2,15 @@
 
 import contextlib
 from datetime import datetime
+from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from reconciler.document.fields import Clock, Duration, Size
-from reconciler.document.reader import MAX_BYTES, read
+from reconciler.document.reader import MAX_BYTES, as_yaml, parse, read
 from reconciler.errors import InvalidInput
 
 CLEAN = "title: Café\nlist:\n  - 1.10\n  - off\n  - 18:00\ntext: |\n  a\n  b\n"
@@ -88,3 +89,29 @@ def test_a_quantity_can_be_spelled_in_many_ways(kind, spellings, value):
 def test_an_ambiguous_quantity_is_not_guessed_at(kind, text):
     with pytest.raises(ValueError, match=r"such as|write it as"):
         TypeAdapter(kind).validate_python(text)
+
+
+PIECES = [
+    "C:",
+    "\\",
+    "ART",
+    "\n",
+    " ",
+    '"',
+    "'",
+    "\t",
+    "é",
+    "- ",
+    "#",
+    "\r",
+    "\u2028",
+    "\x85",
+    "a rather long word " * 3,
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join))
+def test_text_that_we_write_is_read_back_as_it_was(text):
+    document = parse(Path("note.yaml"), as_yaml(data := {"text": text, "items": [text]}))
+    assert (document.data, document.problems) == (data, ())

@@ -1,3 +1,4 @@
+from functools import reduce
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -9,7 +10,7 @@ from reconciler import files, fixity
 from reconciler.drive import facts
 from reconciler.drive.folder import Drive
 from reconciler.drive.journal import Journal
-from reconciler.drive.ledger import Ledger
+from reconciler.drive.ledger import Ledger, stands
 from reconciler.errors import HostError
 
 
@@ -135,3 +136,16 @@ def test_a_line_whose_last_byte_has_changed_is_not_taken_for_one_that_was_cut_sh
     journal.path.write_bytes(journal.path.read_bytes()[:-1] + b"\x0b")
     journal.write("Bo", "audit")
     assert [each.by for each in journal.entries()] == ["Ann", "Bo"] and not any(journal.altered_lines())
+
+
+def test_a_refusal_outlasts_another_gate_and_a_cure_but_not_another_build():
+    def frozen(name, stands_for=None):
+        run = facts.Run(id=name, key="key")
+        return facts.Frozen(ready=facts.Ready(name=name, build=1, run=run, expectations="old", stands_for=stands_for))
+
+    refusal = facts.Declined(snapshot="a", expectations="old", by="Bo", refuses=True)
+    approval = facts.Approved(snapshot="c", expectations="new", by="Ann")
+    ledger = reduce(Ledger.after, [frozen("a"), refusal, frozen("b", "a"), frozen("c", "a"), approval], Ledger())
+    assert [each.by for each in ledger.opinions if stands(each, "c", "new")] == ["Bo", "Ann"] and not ledger.approval
+    assert ledger.after(refusal.model_copy(update={"refuses": False})).approval == approval
+    assert not any(stands(each, "d", "new") for each in ledger.after(frozen("d")).opinions)

@@ -50,6 +50,13 @@ def test_a_sign_off_needs_a_second_person_and_can_be_refused_or_withdrawn(studio
     assert all(each in said for each in ("refused to sign off", "Too fast", "withdrew", "the picture moves"))
 
 
+@pytest.mark.full
+def test_a_manifest_with_private_fields_does_not_leave_as_one_of_the_works_files(studio, bench):
+    studio.write("work/rain.yaml", "about: {private: {insurance: 40000 EUR}}")
+    studio.apply(bench())
+    assert "work/rain.yaml: has private fields" in studio.run("bundle", "export", "bench", expect=1).stderr
+
+
 def test_a_loan_gives_nothing_private_away_and_its_notes_come_back(studio, pond, gallery, tmp_path):
     studio.write("interview.txt", "It should be slow.")
     with zipfile.ZipFile(studio.folder / "master.zip", "w") as archive:

@@ -26,7 +26,9 @@ def set_record_aside(action: actions.SetRecordAside, context: Context, want: Des
             "retire", action.reason, facts.Retired(), have.ledger.retiring(context.by, "its name was reused")
         )
     _move(context, name)
-    SharedNotes.of(want.spec.catalog.workspace, context.name).move_to(name)
+    about = want.spec.manifest.about
+    new_work = about.accession or about.title or " ".join(each.place for each in want.stored_inputs)
+    SharedNotes.of(want.spec.catalog.workspace, context.name).make_way(name, new_work)
     with files.atomic(drive.path) as fresh:
         fresh.mkdir()
         (fresh / ".lock").hardlink_to(drive.path / ".lock")

@@ -82,8 +82,10 @@ def _changes(context: Context, want: Desired, have: Observed) -> Changes:
     golden, source, agent = want.spec.golden, want.spec.manifest.artwork.source, context.agent(want.blueprint)
     if want.bundle and want.bundle.record.treatment:
         return want.bundle.record.treatment.changes
-    if not (agent and golden.agent and source):
+    if not source:
         return Changes(limit="What the guest has written to its discs is not compared." if want.carriers else None)
+    if not (agent and golden.agent):
+        return Changes(limit=f"Its files were not compared, since {golden.id} has no agent.")
     if "checksum" not in golden.capabilities:
         return Changes(limit=f"Its files were not compared, since the agent of {golden.id} cannot do that.")
     work, folder = want.sources[source], guest_path(golden, golden.agent.work_folder).as_posix()

@@ -29,6 +29,7 @@ def export(
 ) -> tuple[Path, bool]:
     """Bundle the ready snapshot, which must be proven and signed off. Returns where it is, and whether it is new."""
     context, want, have, ready = contents.context, contents.want, contents.have, contents.ready
+    _check_that_nothing_private_is_among_the_originals(context, want)
     commit = save_point.save(context, want, f"{ready.name} is exported").commit
     key = fixity.key(
         kind, commit, ready.name, contents.fixities, contents.needs_ca_key, len(contents.treatment.remarks)
@@ -58,6 +59,16 @@ def export(
         if proof != have.ledger.promoted:
             context.record(f"promote {ready.name}", "", proof)
     return place, is_new
+
+
+def _check_that_nothing_private_is_among_the_originals(context: Context, want: Desired) -> None:
+    for held in want.sources.values():
+        for member in (each for each in held.tree.members if each.kind in ("file", "program")):
+            if privacy.has_private(held.copy_on(context.drive) / member.path):
+                raise NotConverged(
+                    f"{held.tree.locate(member)}: has private fields, and as one of the work's own files it would "
+                    "leave in the bundle; keep manifests outside the work's folder, and apply again"
+                )
 
 
 def _key_of(folder: Path) -> str | None:

@@ -6,7 +6,9 @@ from reconciler.engine.state import Desired, Observed
 def is_another_work(want: Desired, have: Observed) -> bool:
     """It shares no file with the other, and has another title; or, with no title, it comes after the other's end."""
     if have.applied and have.applied.is_only_noted:  # it has no files to go by
-        return have.ledger.is_retired and have.applied.noted_title != want.spec.manifest.about.title
+        noted, about = have.applied.about, want.spec.manifest.about
+        has_another_number = bool(about.accession) and noted.get("accession", about.accession) != about.accession
+        return noted.get("title") != about.title and (have.ledger.is_retired or has_another_number)
     if not (want.shares_no_original and have.applied):
         return False
     was, now = (each.get("about", {}) for each in (have.applied.manifest, want.applied.manifest))

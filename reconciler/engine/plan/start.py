@@ -6,7 +6,7 @@ from typing import Literal
 
 from reconciler import fixity
 from reconciler.drive.facts import Approved, Cure, Declined, GateVerdict, Ready, Run
-from reconciler.drive.ledger import PRISTINE, Ledger
+from reconciler.drive.ledger import PRISTINE, Ledger, stands
 from reconciler.engine.state import Desired, Observed
 from reconciler.machine.values import DATA_LINK, HUNG, Overlay, Snapshot
 
@@ -138,8 +138,7 @@ def is_signed_off(want: Desired, ledger: Ledger) -> bool:
 
 def opinions(want: Desired, ledger: Ledger) -> list[Approved | Declined]:
     """The approvals and refusals that stand for the ready snapshot, with today's expectations."""
-    subject = ledger.ready and (ledger.ready.name, want.expectations)
-    return [each for each in ledger.opinions if (each.snapshot, each.expectations) == subject]
+    return [each for each in ledger.opinions if ledger.ready and stands(each, ledger.ready.name, want.expectations)]
 
 
 def awaits_sign_off(want: Desired, ledger: Ledger) -> bool:

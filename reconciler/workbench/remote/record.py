@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from reconciler.catalog.shelves import workspace_of
 from reconciler.condition import page
+from reconciler.drive import remarks
 from reconciler.drive.facts import Noted, Remark
+from reconciler.drive.shared_notes import SharedNotes
 from reconciler.errors import InvalidInput
 from reconciler.workbench import audits, backups, collection, condition, loans, records
 from reconciler.workbench.remote.caller import Caller
@@ -32,7 +35,10 @@ def note(
 
 def notes(caller: Caller, name: str) -> list[Remark]:
     """An artwork's notes and sign-offs, its colleagues' and borrowers' too, oldest first."""
-    said = records.remarks_on(caller.session.context(name)) if name in caller.session.names() else []
+    if name in caller.session.names():
+        said = records.remarks_on(caller.session.context(name))
+    else:
+        said = remarks.merged(SharedNotes.of(workspace_of(caller.listing(name).path.parent), name).read())
     return [each for each in said if not (each.private and caller.is_agent)]
 
 
