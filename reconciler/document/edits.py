@@ -20,6 +20,9 @@ from reconciler.errors import InvalidInput
 LAYOUTS = ((2, 4, 2), (2, 2, 0), (4, 6, 4), (4, 8, 4), (4, 4, 2), (4, 2, 0))
 """The usual indents of a mapping, of a list's items and of their dashes."""
 
+COMMENT = re.compile(r"""( *+)(?:(?:[^#"']|"[^"]*"|'[^']*')*\s)?(#.*)""")
+"""A line's indent and its comment, which may follow a value."""
+
 
 class _AllText(VersionedResolver):
     """As in `reader.py`, a scalar is the text that was typed, and so is written back as it was."""
@@ -112,6 +115,9 @@ def _as_text(value: Any) -> Any:
 def _with_comments(old: list[str], new: list[str]) -> Iterator[str]:
     """ruamel.yaml ties a comment to the value above it, and drops it with that. Here it is put back."""
     for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        lost = [line for line in old[start:end] if line.lstrip().startswith("#") and line not in new]
+        found = (each for each in map(COMMENT.match, old[start:end]) if each)
+        lost = [
+            f"{each[1]}{each[2]}\n" for each in found if not any(line.rstrip("\n").endswith(each[2]) for line in new)
+        ]
         is_above = bool(lost) and lost[0] == old[start]
         yield from (*lost, *new[new_start:new_end]) if is_above else (*new[new_start:new_end], *lost)

@@ -1,7 +1,7 @@
 """The gate's checks. Each is a pure function that says what is wrong with the work in one sample, called a look."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -164,7 +164,8 @@ def it_matches(standard: Standard, look: Look) -> Iterator[Objection]:
 
 def it_keeps_quiet(standard: Standard, look: Look) -> Iterator[Objection]:
     if standard.gate.sound == "silent" and look.loud:
-        yield Objection("sound was heard, and the work should be silent", final=True)
+        is_after_input = standard.changing is not None  # which may take a moment to silence it
+        yield Objection("sound was heard, and the work should be silent", final=not is_after_input)
 
 
 def its_windows_and_log_are_right(standard: Standard, look: Look) -> Iterator[Objection]:
@@ -250,6 +251,9 @@ def quick_objections(standard: Standard, look: Look) -> list[Objection]:
 
 def objections_at_the_end(standard: Standard, passing: Look, now: Look) -> Iterator[Objection]:
     """What the agent has to say against a work that has just passed."""
+    if not (gate := standard.gate).holds:  # what had to be there only for a moment may be gone
+        brief = {name: getattr(gate, name).model_copy(update={"shows": ()}) for name in ("windows", "log")}
+        standard = replace(standard, gate=gate.model_copy(update=brief | {"process": None}))
     for check in (the_agent_answers, the_work_lives, it_plays, its_windows_and_log_are_right, its_calls_are_right):
         yield from check(standard, now)
     yield from restarts(standard, passing, now)

@@ -12,6 +12,7 @@ from reconciler.gate.checks import Look, Standard, its_text_is_right, quick_obje
 from reconciler.gate.life import Objection
 from reconciler.gate.reader import Reader, StartReading
 from reconciler.gate.trial import MOVES, NOT_HEARD, NOT_MOVING, TrialResult
+from reconciler.manifest.expectations import Expectations, Lines
 from reconciler.screen import pixels
 from reconciler.screen.pixels import Frame
 
@@ -23,8 +24,7 @@ ABSENCE = 3
 def judge(standard: Standard, looks: Iterable[Look], read: StartReading) -> TrialResult:
     asked = standard.gate
     is_absence = asked.screen.moving is False or asked.screen.painting is False or asked.sound == "silent"
-    forbids = asked.screen.never_shows and not asked.has_positive_sign
-    if holds := asked.holds or (ABSENCE if is_absence or forbids else 0):
+    if holds := asked.holds or (ABSENCE if is_absence or _only_forbids(asked) else 0):
         return trial.judge(replace(standard, gate=asked.model_copy(update={"holds": holds})), looks, read)
     sighting = _Sighting(standard, Reader(read))
     for look in looks:
@@ -33,6 +33,12 @@ def judge(standard: Standard, looks: Iterable[Look], read: StartReading) -> Tria
         if look.at + look.lost >= trial.patience_with(asked):
             return trial.undecided(look)
     return sighting.finding()
+
+
+def _only_forbids(asked: Expectations) -> bool:
+    in_text = any(each.never_shows for each in (asked.screen, asked.windows, asked.log, asked.output or Lines()))
+    forbids = in_text or asked.network.never_reached or asked.network.no_misses
+    return bool(forbids) and not (asked.has_positive_sign or asked.windows.shows or asked.log.shows)
 
 
 class _Sighting:

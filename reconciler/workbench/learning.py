@@ -1,6 +1,7 @@
 """`learn`: drafts a gate from a run that is right, and puts it in the manifest on request."""
 
 import hashlib
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from reconciler.workbench.session import Session
 
 SECONDS, SHORTEST, LONGEST = 30, 3, 3600
 REPLACED = (
-    *("process", "playing", "exit_code", "sound", "network.reached", "network.no_misses", "output.shows"),
+    *("process", "playing", "exit_code", "sound", "network.reached", "output.shows"),
     *(f"screen.{name}" for name in ("painting", "moving", "shows", "matches", "size")),
 )
 """The signs of the work, which the draft has the last word on. All else in a gate is a person's, and stays."""
@@ -56,6 +57,7 @@ def write(session: Session, name: str, vet: manifest_edits.Vet | None = None) ->
     picture = source.read_bytes() if source.exists() else None
     target = earlier.path.with_name(f"{name}-reference-{hashlib.sha256(picture or b'').hexdigest()[:8]}.png")
     found, text = _with_the_draft(context, want, target if picture else None, target.name)
+    _must_keep_its_other_parts(earlier, text)
     if is_new := picture is not None and not target.exists():
         files.replace(target, picture or b"")
     try:
@@ -65,6 +67,21 @@ def write(session: Session, name: str, vet: manifest_edits.Vet | None = None) ->
             target.unlink()
         raise
     return found.model_copy(update={"written_to": earlier.path})
+
+
+def _forbids(want: Desired, field: str) -> bool:
+    value = attrgetter(field)(want.gate)
+    return value is False or value == "silent"
+
+
+def _must_keep_its_other_parts(earlier: Document, text: str) -> None:
+    later = reader.parse(earlier.path, text)
+    for part in ("at_start", "responds"):
+        if value_at(earlier.data, "gate", part) not in (None, [], value_at(later.data, "gate", part)):
+            raise InvalidInput(
+                f"{earlier.place(('gate', part))}: shares fields with the rest of the gate through an anchor, and "
+                "would change with it; write them out in full, and learn again"
+            )
 
 
 def _must_load(session: Session, context: Context, document: Document) -> None:
@@ -88,7 +105,8 @@ def _with_the_draft(context: Context, want: Desired, reference: Path | None, nam
     for field in fields.keys() & {"screen.allows", "screen.never_shows", "output.never_shows"}:
         own = written(field) or []
         fields[field] = list(dict.fromkeys([*([own] if isinstance(own, str) else own), *fields[field]]))
-    stale = [f"gate.{field}" for field in REPLACED if field not in fields and written(field) is not None]
+    old = (field for field in REPLACED if field not in fields and written(field) is not None)
+    stale = [f"gate.{field}" for field in old if not _forbids(want, field)]
     text = edits.rewrite(document.path, document.text, {f"gate.{at}": value for at, value in fields.items()}, {}, stale)
     gate = value_at(reader.parse(document.path, text).data, "gate")
     typed, yaml = Gate.model_validate(gate).model_dump(mode="json", exclude_unset=True), edits.excerpt("gate", gate)

@@ -7,10 +7,10 @@ import pytest
 from PIL import Image, ImageDraw
 
 from reconciler.gate import sighting
-from reconciler.gate.checks import Look, Standard
+from reconciler.gate.checks import Look, Standard, objections_at_the_end
 from reconciler.gate.playback import Playback
 from reconciler.gate.trial import judge
-from reconciler.guest.replies import Process, RunStatus
+from reconciler.guest.replies import Process, RunStatus, Window
 from reconciler.manifest.expectations import ONLY_THE_PLAYER, Gate, Sighting
 from reconciler.screen import pixels
 from reconciler.screen.text import Reading, Word
@@ -234,3 +234,23 @@ PAINTS = {"playing": True, "screen": {"painting": True}}
 )
 def test_the_gate_sees_the_work_and_not_its_player(gate, film, loaded_at, reason, ends_at):
     assert in_a_player(gate, film, loaded_at) == (reason, ends_at)
+
+
+def test_what_only_forbids_a_window_is_not_passed_at_its_first_look():
+    splash = (Window.model_construct(title="Splash"),)
+    looks = (Look(at, frame("a"), windows=splash if at == 2 else ()) for at in range(60))
+    asked = Sighting.model_validate({"windows": {"never_shows": "Splash"}})
+    assert sighting.judge(Standard(asked), looks, read).reasons == ('"Splash" is in a window\'s title: Splash',)
+
+
+def test_a_window_that_was_seen_for_a_moment_need_not_be_there_at_the_end():
+    look, asked = Look(0, frame("a")), {"windows": {"shows": "Splash"}}
+    assert not list(objections_at_the_end(Standard(Sighting.model_validate(asked)), look, look))
+    assert list(objections_at_the_end(Standard(Gate.model_validate(asked)), look, look))
+
+
+@pytest.mark.parametrize(("loud_until", "passes"), [(2, True), (60, False)])
+def test_after_some_input_a_work_has_time_to_fall_silent(loud_until, passes):
+    looks = (Look(at, frame("a"), loud=at < loud_until) for at in range(60))
+    standard = Standard(Sighting.model_validate({"sound": "silent", "within": 10}), changing=())
+    assert (not sighting.judge(standard, looks, read).reasons) == passes

@@ -61,7 +61,7 @@ def test_a_deaf_work_fails_even_if_it_moves_on_by_itself(studio, sector):
     assert reasons(report) == 'gate.responds[0]: the screen does not show "banana"'
 
 
-LATE = "(sleep 25; logger Chapter two) & exec sleep 1000"
+LATE = "(sleep 25; logger Chapter two; touch /tmp/chapter) & exec sleep 1000"
 GUEST_BOOK = "mkdir -p /var/lib/book; echo Ada > /var/lib/book/names; exec sleep 1000"
 SIGNING = {
     "do": [{"run": ["sh", "-c", "echo Test >> /var/lib/book/names; logger signed the book"]}],
@@ -70,8 +70,9 @@ SIGNING = {
 
 
 @pytest.mark.full
-def test_what_comes_by_itself_a_little_later_proves_nothing(studio, bench):
-    entry = {"do": [{"press": "space"}], "then": {"log": {"shows": "Chapter two"}}}
+@pytest.mark.parametrize("more", [[], [{"wait": {"file": "/tmp/chapter", "within": 120}}]], ids=["then", "do"])
+def test_what_comes_by_itself_a_little_later_proves_nothing(studio, bench, more):
+    entry = {"do": [{"press": "space"}, *more], "then": {"log": {"shows": "Chapter two"}}}
     assert "proves nothing" in reasons(studio.apply(bench(LATE, {"process": "sleep", "responds": [entry]}), expect=1))
 
 

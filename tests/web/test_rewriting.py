@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -50,9 +51,8 @@ def test_a_comment_beside_a_value_stays_beside_the_new_one():
 @pytest.mark.parametrize(
     "change", [{"remove": ["techniques[0]"]}, {"remove": ["machine", "techniques"]}, {"set": {"techniques": ["x"]}}]
 )
-def test_comments_on_lines_of_their_own_outlast_what_is_around_them(change):
-    comments = [line.strip() for line in TEXT.splitlines() if line.strip().startswith("#")]
-    assert [line.strip() for line in edited(**change).splitlines() if line.strip().startswith("#")] == comments
+def test_comments_outlast_what_is_around_them(change):
+    assert sorted(re.findall("#.*", edited(**change))) == sorted(re.findall("#.*", TEXT))
 
 
 def test_values_are_read_back_as_they_were_given():
@@ -85,3 +85,8 @@ def test_a_field_that_is_not_there_is_named(field):
 
 def test_an_item_that_is_named_twice_is_removed_once():
     assert "use: second" in edited(remove=["techniques[0]", "techniques.0"])
+
+
+def test_the_comment_after_a_value_that_goes_stays_on_a_line_of_its_own():
+    text = "gate:\n  process: a  # the artist insists\n  holds: 3\n  log: {shows: 'no #1'}\n"
+    assert edited(text, remove=["gate.process", "gate.log"]) == "gate:\n  # the artist insists\n  holds: 3\n"

@@ -39,7 +39,7 @@ class Input:
                     return results
                 first_took = first_took or clock.elapsed
             # A work that is deaf, but that moves on by itself after a while, would have got this far.
-            if results[0].last.at + results[0].last.lost > UNPROMPTED:
+            if results[0].right_since > UNPROMPTED:
                 go_back()
                 if unprompted := self.without_input(responses[0], first_took + UNPROMPTED):
                     return [_as_entry(0, unprompted)]
@@ -50,8 +50,10 @@ class Input:
             return unprompted
         moves = any(step.click or step.point or step.drag for step in response.do)
         standard = replace(self._standard(response), pointer_moved=moves)
+        doing: list[float] = []
         try:
-            return self.watch.judged(sighting.judge, standard, after=lambda: self._do(response))
+            found = self.watch.judged(sighting.judge, standard, after=lambda: doing.append(self._do(response)))
+            return replace(found, right_since=doing[0] + found.last.at + found.last.lost)
         except StepFailed as failure:
             last = self.watch.sampler(response.then).glance()
             return TrialResult((str(failure),), last, last.frame)
@@ -68,9 +70,12 @@ class Input:
     def _standard(self, response: Response) -> Standard:
         return replace(self.watch.standard(response.then), before=self.bench.console.frame(), changing=self.changing)
 
-    def _do(self, response: Response) -> None:
+    def _do(self, response: Response) -> float:
+        """Returns the seconds that it took, in which the work may have moved on by itself."""
+        clock = Deadline(0)
         for number, step in enumerate(response.do, 1):
             carry_out(self.bench, Task(f"step {number} ({step.name or step.word})", step))
+        return clock.elapsed
 
 
 def _as_entry(index: int, result: TrialResult) -> TrialResult:

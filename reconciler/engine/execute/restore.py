@@ -188,7 +188,8 @@ def import_machine(action: actions.Import, context: Context, want: Desired, have
         if obstacle and record.kind != "flat":
             give_up(obstacle)
         booted = _boot_from_disks(context, want, build, action.reason)
-        if want.command and context.status_of(run, build.blueprint) and not booted.lacks(want.keep):
+        needs_a_launch = booted.lacks(want.keep) or (want.gate and want.gate.at_start)
+        if want.command and context.status_of(run, build.blueprint) and not needs_a_launch:
             visitor_data.put_back(context, want, booted)
             return steps.start_run(context, want, booted, adopt=run.id)
         return steps.start_again(context, want, booted, run, stands_for=None)
