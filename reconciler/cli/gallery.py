@@ -77,7 +77,7 @@ def show(
 
     session = current_session()
     manifest = session.manifest_of(name).absolute()
-    name = name if name in session.names() else session.applied_from(manifest) or session.load([manifest])[0].name
+    name = name if name in session.names() else session.name_in(manifest)
     watcher = Watcher(unattended_session(), manifest.parent, Selection(only=name), Routine(), jobs=1)
     stop_on_a_signal(stopping := watcher.stopping)
     with opened(session, manifest.parent) as caller:

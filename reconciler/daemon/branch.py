@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from reconciler import events, files, fixity, programs
 from reconciler.deadline import Deadline, ended_by
-from reconciler.errors import HostError, InvalidInput, tells_of_a_shortage
+from reconciler.errors import HostError, InvalidInput
 from reconciler.home import Home
 
 FETCHED = "refs/fetched"
@@ -67,21 +67,10 @@ class Branch:
         return None
 
     def _prepare(self) -> None:
-        try:
-            self._start()
-        except HostError as error:
-            if tells_of_a_shortage(str(error)):
-                raise
-            events.emit("warning", "git", f"the copy of {self.title} is damaged, and is fetched anew: {error}")
-            files.remove(self.root / ".git")
-            self.offered = None
-            self._start()
-
-    def _start(self) -> None:
         for stale in (self.root / ".git").glob("**/*.lock"):
             stale.unlink()
+        self._drop_if_damaged()
         programs.run("git", "init", "--quiet", self.root)
-        self._git("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
         with suppress(HostError):  # there is no commit yet
             self.offered = self._git("rev-parse", "--verify", "HEAD")
         if not (self.offered and self._has_manifests(self.offered)):
@@ -89,6 +78,17 @@ class Branch:
             if problem := self._look():
                 raise InvalidInput(f"{problem}; check --git, --branch and --path")
         self.move_on()
+
+    def _drop_if_damaged(self) -> None:
+        """As by a power cut. While the remote is away the copy stays, since it may still do to start on."""
+        try:
+            if (self.root / ".git").exists():
+                self._git("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
+        except HostError:
+            with suppress(HostError):
+                programs.run("git", "-C", "/", "ls-remote", "--", self._url, "HEAD", env=NO_QUESTIONS, timeout=PATIENCE)
+                events.emit("warning", "git", f"the copy of {self.title} is damaged, and is fetched anew")
+                files.remove(self.root / ".git")
 
     def _look(self) -> str | None:
         """Fetch, and say what is wrong, if anything."""

@@ -19,6 +19,7 @@ WATCHER, AGENT = "watcher", "agent"
 """Who an entry is by, if not by a person. An agent goes by `agent of USER`."""
 
 TAKING_UP, BEING_RENAMED = "take up the manifest", "being renamed by "
+RESTORING = "restore from a backup"
 SUSPENDED_BY, IN_THE_HANDS_OF, BENEATH = "suspended by ", "in the hands of ", ", and "
 
 

@@ -23,12 +23,14 @@ def without_private(data: Any) -> dict[str, Any]:
 
 def public_text(raw: bytes) -> bytes:
     """As it is, if it has no private field. Otherwise it is written out afresh, since a comment may give one away."""
-    if not re.search(rb"(?i)private[\"']?\s*:", raw.replace(b"\0", b"")):
+    if b"private" not in (plain := raw.replace(b"\0", b"").lower()):
         return raw
     try:
-        return LEFT_OUT + reader.as_yaml(without_private(reader.of_bytes(Path("manifest.yaml"), raw).data)).encode()
+        data = reader.of_bytes(Path("manifest.yaml"), raw).data
     except InvalidInput:  # a save-point may hold one that was broken
         return LEFT_OUT
+    public, is_commented_out = without_private(data), re.search(rb"#\s*private\s*:", plain)
+    return raw if public == data and not is_commented_out else LEFT_OUT + reader.as_yaml(public).encode()
 
 
 def has_private(path: Path) -> bool:

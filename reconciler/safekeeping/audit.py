@@ -136,7 +136,7 @@ class Auditor:
 
     def _journal(self, context: Context) -> Iterator[Damage]:
         if (journal := context.drive.journal).is_lost:
-            yield Damage(path=journal.path, how="is empty" if journal.path.exists() else MISSING)
+            yield Damage(path=journal.path, kind="journal", how="is empty" if journal.path.exists() else MISSING)
         if lines := list(journal.altered_lines()):
             numbers = ", ".join(map(str, lines[:10])) + ", and more" * (len(lines) > 10)
             how = f"line {numbers} is not as it was written, or one before it is gone"

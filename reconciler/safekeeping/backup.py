@@ -26,6 +26,7 @@ OF_THIS_HOST = (
     "drive/work/network/gateway.json",
     "drive/journal.summary",
 )
+CAPTURES = "drive/work/archives/"
 NOT_NAMED_BY_US = re.compile(r"drive/((artwork|helpers|unpacked|exhibition)/[^./][^/]*|kept/\d+/files)/")
 """Here a file is never one of our own half-written ones, whatever it is called."""
 
@@ -130,6 +131,8 @@ class Copying:
             else:
                 now.items[place] = earlier.items[place]
             self.damage.append(f"{place}: is missing, and the backup keeps its copy")
+        if not losses.is_erased(context):  # a capture may have been moved away on purpose, but cannot be made again
+            now.items |= {at: earlier.items[at] for at in gone & earlier.items.keys() if at.startswith(CAPTURES)}
 
     def _is_recorded(self, context: Context, place: str) -> bool:
         return losses.on_the_drive(context, place) in self.recorded
@@ -175,7 +178,8 @@ def check_that_it_follows(vault: Vault, context: Context, earlier: Contents) -> 
             if ours.read(len(piece)) != piece:
                 raise InvalidInput(
                     f"{vault.list_of(context.name)}: has a record of {context.name} that this home's does not go on "
-                    f"from; run `reconcile audit {context.name} --mend-from {vault.path}`, or back up to another folder"
+                    f"from; back up to another folder or, if this one's is damaged, run "
+                    f"`reconcile audit {context.name} --mend-from {vault.path}`"
                 )
 
 

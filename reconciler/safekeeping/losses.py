@@ -6,19 +6,20 @@ from pathlib import Path
 
 from reconciler.drive import facts
 from reconciler.drive.journal import Journal
+from reconciler.drive.ledger import RESTORING
 from reconciler.engine.context import Context
 from reconciler.engine.plan.requests import LOAN_OVER
 from reconciler.safekeeping.audit import MISSING, Damage
 from reconciler.safekeeping.vault import JOURNAL, Contents, Vault
 
-NEVER_DELETED = ("drive/artwork/", "drive/helpers/", "drive/work/archives/")
+NEVER_DELETED = ("drive/artwork/", "drive/helpers/")
 """reconcile deletes nothing here, so what has gone was lost."""
 
 
 def among(gone: Iterable[str], context: Context) -> Iterator[str]:
     """Those of these places in a backup that reconcile has not emptied on purpose."""
     ledger = context.drive.journal.ledger()
-    if ledger.is_retired and LOAN_OVER in str(ledger.suspension):
+    if is_erased(context):
         return
     newest = max(context.drive.kept.numbers(), default=0)
     for place in sorted(gone):
@@ -35,6 +36,11 @@ def among(gone: Iterable[str], context: Context) -> Iterator[str]:
             yield place
 
 
+def is_erased(context: Context) -> bool:
+    ledger = context.drive.journal.ledger()
+    return ledger.is_retired and LOAN_OVER in str(ledger.suspension)
+
+
 def since(vault: Vault, context: Context, contents: Contents) -> Iterator[Damage]:
     """Nothing, if the backup is of another work with this name."""
     if (item := contents.items.get(JOURNAL)) is None or not vault.has(item):
@@ -48,12 +54,14 @@ def since(vault: Vault, context: Context, contents: Contents) -> Iterator[Damage
 
 
 def is_cut_short(journal: Journal, theirs: bytes) -> bool:
-    """Whether the other one goes on where this one ends. Audits since then count for nothing."""
+    """Whether the other goes on where this one ends, and not in another home. Audits since then count for nothing."""
     ours = journal.path.read_bytes().splitlines(keepends=True)
     shared = len(list(takewhile(set(theirs.splitlines(keepends=True)).__contains__, ours)))
     later = list(journal.entries())[shared:]
     only_audits = all(e.facts and isinstance(e.facts[0], facts.Audited | facts.Checksummed) for e in later)
-    return only_audits and theirs.startswith(start := b"".join(ours[:shared])) and 0 < len(start) < len(theirs)
+    start = b"".join(ours[:shared])
+    goes_on = theirs.startswith(start) and 0 < len(start) < len(theirs)
+    return only_audits and goes_on and f'"what":"{RESTORING}"'.encode() not in theirs[len(start) :]
 
 
 def on_the_drive(context: Context, place: str) -> Path:

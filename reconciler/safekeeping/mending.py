@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reconciler import files, fixity
 from reconciler.drive import checksums
+from reconciler.drive.facts import Touched
 from reconciler.drive.journal import Journal
 from reconciler.engine.context import Context
 from reconciler.home import Home
@@ -57,7 +58,7 @@ class Mender:
         journal = self.context.drive.journal
         with tempfile.TemporaryDirectory() as scratch:
             self.vault.take(self.contents.items[JOURNAL], mended := Path(scratch, "journal"))
-            if not losses.is_cut_short(journal, mended.read_bytes()):
+            if not (is_cut_short := journal.is_lost or losses.is_cut_short(journal, mended.read_bytes())):
                 theirs, ours = (each.read_bytes().splitlines(keepends=True) for each in (mended, journal.path))
                 end = ours.index(theirs[-1]) + 1 if theirs[-1] in ours else len(theirs)
                 mended.write_bytes(b"".join([*theirs, *ours[end:]]))
@@ -65,8 +66,11 @@ class Mender:
                 sound = {line for number, line in enumerate(ours, 1) if number not in altered}
                 if any(Journal(mended).altered_lines()) or not sound <= {*theirs, *ours[end:]}:
                     return None  # it may be another work's
-            files.link_or_copy(journal.path, _place_for_the_damaged(self.context.drive.path, journal.path))
+            if journal.path.exists():
+                files.link_or_copy(journal.path, _place_for_the_damaged(self.context.drive.path, journal.path))
             files.replace(journal.path, mended.read_bytes())
+        if is_cut_short:
+            self.context.record("mend the journal", "lines that are in no backup may have told of hand work", Touched())
         return journal.path
 
     def save_points(self) -> Path | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from reconciler import files
 from reconciler.drive import facts
 from reconciler.drive.journal import Journal
+from reconciler.drive.ledger import RESTORING
 from reconciler.engine.context import Context
 from reconciler.home import Home
 from reconciler.machine import copies, overlays
@@ -46,7 +47,7 @@ class Staging:
             self.machine(context, contents, self._beside(context.folder.path))
         drive = self._beside(context.drive.path)
         self._unpack(contents, "drive/", drive)
-        Journal(drive / "journal.jsonl").write(context.by, "restore from a backup", origin, facts.Recovered())
+        Journal(drive / "journal.jsonl").write(context.by, RESTORING, origin, facts.Recovered())
 
     def machine(self, context: Context, contents: Contents, target: Path) -> None:
         """Each disk with the snapshot is given its way to the golden, or to the original, in this home."""

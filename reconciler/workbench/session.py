@@ -86,11 +86,18 @@ class Session:
         hint = suggest(name_or_path, [*self.names(), *found]) if found else "name its manifest, or go to its folder"
         raise InvalidInput(f'there is no artwork "{name_or_path}" in {self.home.drives} or here; {hint}')
 
-    def applied_from(self, manifest: Path) -> str | None:
-        """The one artwork that was applied from this file, whatever is in the file now."""
-        paths = {drive.name: _applied_from(drive) for drive in Drive.all_in(self.home)}
-        names = [name for name, path in paths.items() if path and path.resolve() == manifest.resolve()]
-        return names[0] if len(names) == 1 else None
+    def name_in(self, manifest: Path) -> str:
+        """Or, while it does not load, that of the one artwork that was applied from it."""
+        try:
+            return self.load([manifest])[0].name
+        except InvalidInput:
+            drives = (each for each in Drive.all_in(self.home) if not each.journal.ledger().is_retired)
+            names = [
+                each.name for each in drives if (path := _applied_from(each)) and path.resolve() == manifest.resolve()
+            ]
+            if len(names) != 1:
+                raise
+            return names[0]
 
     def on_record(self, name_or_path: str) -> Context:
         """An artwork that has a drive, which is made for it if it has only a manifest so far."""

@@ -81,7 +81,6 @@ HARM = {
 }
 LOSSES = {
     "all visitor data": lambda drive: shutil.rmtree(drive / "kept"),
-    "fetched captures": lambda drive: shutil.rmtree(drive / "work/archives"),
     "the end of the journal": lambda drive: cut_the_last_lines(drive / "journal.jsonl"),
 }
 """Only the backup can tell of these."""
@@ -147,6 +146,22 @@ def test_an_imported_golden_that_no_work_uses_is_audited_and_mended(studio, tmp_
     assert f"{image}: has changed" in studio.run("backup", tmp_path / "another vault", expect=1).stdout
     studio.run("audit", "--mend-from", vault)
     assert image.read_text() == "a licensed system"
+
+
+def test_a_capture_that_was_moved_away_is_no_damage_and_stays_in_the_backup(studio, tmp_path):
+    drive, session, vault = fill(studio), studio.session, tmp_path / "vault"
+    backups.backup(session, vault)
+    shutil.rmtree(drive / "work/archives")
+    assert backups.backup(session, vault).artworks[0].problems == ()
+    assert b"a capture" in [each.read_bytes() for each in vault.glob("files/*/*")]
+
+
+def test_a_journal_is_not_mended_with_what_another_home_has_gone_on_to_write(studio, tmp_path):
+    journal, session, vault = fill(studio) / "journal.jsonl", studio.session, tmp_path / "vault"
+    backups.backup(session, vault)
+    for command in (("restore", vault, "--files-only"), ("backup", vault)):
+        studio.run("--home", tmp_path / "another", *command)
+    assert audits.audit(session, mend_from=vault).artworks[0].mended == () and b"restore" not in journal.read_bytes()
 
 
 def test_verify_names_what_it_cannot_copy_again(studio, tmp_path):

@@ -160,3 +160,8 @@ def test_a_colleague_follows_a_rename_with_the_same_command(studio, tmp_path):
 def test_private_fields_that_have_slipped_are_left_out_too(slip):
     public = privacy.public_text(f"name: rain\n{slip}\n".encode())
     assert b"name: rain" in public and b"40000" not in public
+
+
+def test_a_manifest_that_only_has_the_word_leaves_as_it_is():
+    raw = b"name: rain  # kept\nabout: {title: 'Public/Private: a diary'}\nlabels: {private: view}\n"
+    assert privacy.public_text(raw) == raw

@@ -40,9 +40,10 @@ def test_a_copy_that_a_power_cut_has_damaged_is_fetched_anew(studio, emptied):
     assert shown_after_a_start(branch_of(studio, remote)) == ("second", None)
 
 
-def test_it_starts_on_its_last_commit_while_the_share_is_away(studio):
+def test_it_starts_on_its_last_commit_while_the_share_is_away_though_its_copy_is_damaged(studio):
     (link := studio.folder / "share").symlink_to(remote := push(studio, "first"))
-    shown_after_a_start(branch_of(studio, f"{link}/"))
+    shown_after_a_start(branch := branch_of(studio, f"{link}/"))
+    (branch.root / ".git/refs/fetched").write_text("")
     remote.rename(remote.with_name("away"))
     text, problem = shown_after_a_start(branch_of(studio, f"{link}/"))
     assert text == "first" and "cannot be fetched" in problem

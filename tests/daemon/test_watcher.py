@@ -99,7 +99,9 @@ def test_a_work_whose_labels_stop_matching_is_warned_of_and_never_pruned(studio)
 
 def test_a_work_is_found_by_the_path_of_a_manifest_that_no_longer_loads(studio):
     studio.session.context("rain").drive.record(Applied(path=(manifest := studio.write("a.yaml", "abuot: ["))), About())
-    assert studio.session.applied_from(manifest) == "rain"
+    assert studio.session.name_in(manifest) == "rain"
+    manifest.write_text("version: 1\nname: snow\nbase: bare-pc\n")
+    assert studio.session.name_in(manifest) == "snow"
 
 
 @pytest.mark.parametrize(("names", "removal"), [("a", "certain"), ("ab", None)])
