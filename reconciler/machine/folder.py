@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reconciler import probes
+from reconciler import files, probes
 from reconciler.errors import HostError
 from reconciler.home import Home
 
@@ -34,13 +34,14 @@ def make_short_path(home: Home) -> Path:
         raise HostError(f"{link.parent} is not a folder that only you can open; have it removed")
     real.mkdir(mode=0o700, parents=True, exist_ok=True)
     (real / "lanes").mkdir(exist_ok=True)
-    try:
-        link.symlink_to(real)
-    except FileExistsError:
-        if not link.is_symlink():
-            raise HostError(f"{link} should be a link to {real}; remove it, and it will be made again") from None
-        if link.readlink() != real:
-            raise HostError(f"{link} belongs to the home {link.readlink().parent}; choose another home") from None
+    if not link.is_symlink():
+        with files.locked(link.parent / ".lock"):
+            if not link.is_symlink():
+                if link.exists():  # a libvirt daemon that finds the link gone makes a folder in its place
+                    files.set_aside(link)
+                link.symlink_to(real)
+    if link.readlink() != real:
+        raise HostError(f"{link} belongs to the home {link.readlink().parent}; choose another home")
     return link
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import libvirt
 import pytest
 
+from reconciler.deadline import Deadline
 from reconciler.engine import golden_steps
 from reconciler.engine.loop import bring_up
 from reconciler.files import link_or_copy, locked
@@ -151,6 +152,7 @@ def close_down(studio):
         for name in studio.session.names():
             studio.session.context(name).gateway.stop()
         with contextlib.suppress(OSError):
-            os.kill(int((home.path / "libvirt/run/libvirt/libvirtd.pid").read_text()), signal.SIGTERM)
+            os.kill(pid := int((home.path / "libvirt/run/libvirt/libvirtd.pid").read_text()), signal.SIGTERM)
+            any(not Path(f"/proc/{pid}").exists() for _ in Deadline(5).tries(0.02))  # it writes as it ends
         short_path(home).unlink(missing_ok=True)
     shutil.rmtree(home.path, ignore_errors=True)
