@@ -1,5 +1,6 @@
 """Time limits for waits, and a way to interrupt a waiting thread. Nothing in reconcile waits without one."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -88,7 +89,8 @@ def within(seconds: float, call: Callable[[], T]) -> T:
             errors.append(error)
 
     (thread := threading.Thread(target=run, daemon=True)).start()  # futures take the apply cache too long to import
-    thread.join(seconds)
+    for _ in range(turns := math.ceil(seconds)):  # so that a time in which we were stopped counts as one second
+        thread.join(seconds / turns)
     if not results:
         raise errors[0] if errors else TimeoutError
     return results[0]

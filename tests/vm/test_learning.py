@@ -184,7 +184,9 @@ def test_a_run_that_could_hardly_be_watched_is_not_judged_and_not_cured(studio, 
         judging.send_signal(signal.SIGSTOP if turn % 60 > 1 else signal.SIGCONT)
         if judging.poll() is not None:
             break
-    [report] = json.loads(judging.communicate()[0])["artworks"]
+    said, log = judging.communicate()
+    assert json.loads(said)["artworks"], said + log
+    [report] = json.loads(said)["artworks"]
     assert judging.returncode == 1 and report["gate"]["undecided"] and "too little was seen" in reasons(report)
     assert studio.report("status", "pond")["actions"] == []
 
