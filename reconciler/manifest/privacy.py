@@ -14,7 +14,9 @@ LEFT_OUT = b"# The private fields of this manifest are left out, and with them i
 
 def without_private(data: Any) -> dict[str, Any]:
     """A slip of indentation can move the private fields, so whatever stands where it should not goes too."""
-    known = {name: each for name, each in _as_mapping(data).items() if name in Manifest.model_fields}
+    if not isinstance(data, dict):
+        return {}
+    known = {name: each for name, each in data.items() if name in Manifest.model_fields}
     for name in (name for name, each in known.items() if isinstance(each, dict) and name != "labels"):
         fields = About.model_fields if name == "about" else known[name]
         known[name] = {key: value for key, value in known[name].items() if key in fields and key != "private"}
@@ -40,7 +42,3 @@ def has_private(path: Path) -> bool:
             reader.value_at(reader.read(path).data, "about", "private")
         )
     return False
-
-
-def _as_mapping(data: Any) -> dict[str, Any]:
-    return data if isinstance(data, dict) else {}

@@ -124,7 +124,7 @@ class Copying:
     def keep_what_was_lost(self, context: Context) -> None:
         earlier, now = self.earlier, self.contents
         gone = {*earlier.items, *earlier.links} - {*now.items, *now.links}
-        recorded = (each for each in gone if each.startswith("drive/") and self._is_recorded(context, each))
+        recorded = (at for at in gone if at.startswith("drive/") and losses.on_the_drive(context, at) in self.recorded)
         for place in sorted({*losses.among(gone, context), *recorded}):
             if place in earlier.links:
                 now.links[place] = earlier.links[place]
@@ -133,9 +133,6 @@ class Copying:
             self.damage.append(f"{place}: is missing, and the backup keeps its copy")
         if not losses.is_erased(context):  # a capture may have been moved away on purpose, but cannot be made again
             now.items |= {at: earlier.items[at] for at in gone & earlier.items.keys() if at.startswith(CAPTURES)}
-
-    def _is_recorded(self, context: Context, place: str) -> bool:
-        return losses.on_the_drive(context, place) in self.recorded
 
     def name_what_is_lacking(self, drive: Path) -> None:
         """What was lost before any backup had it."""

@@ -55,7 +55,8 @@ def backup(session: Session, folder: Path, names: Sequence[str] = (), *, verify:
             _follow_a_rename(vault, context)
         done = tuple(_back_up(vault, context) for context in contexts)
         problems = [] if names else _back_up_the_goldens(vault, session.home)
-        problems += (each for name in vault.all_listed() if verify for each in _lacks(vault, name))
+        if verify:
+            problems += (each for name in vault.all_listed() for each in _lacks(vault, name))
     return Backup(folder=vault.path, artworks=done, problems=tuple(problems))
 
 

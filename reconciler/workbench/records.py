@@ -93,8 +93,8 @@ def _keep_its_description(context: Context, want: Desired) -> None:
             context.drive.record(Applied.for_a_note(want.spec.path, about), about)
             documents = (want.sources[path] for path in about.documents or ())
             new = (each for each in documents if not each.is_on(context.drive, context.home.digests))
-            intake = [Intake(each, reason="the drive keeps the work's documents") for each in new]
-            run_once(context, observe_machine(context), intake, want)
+            if intake := [Intake(each, reason="the drive keeps the work's documents") for each in new]:
+                run_once(context, observe_machine(context), intake, want)
 
 
 def _the_item(words: str, still_open: list[str]) -> str:

@@ -11,7 +11,7 @@ def is_another_work(want: Desired, have: Observed) -> bool:
         return noted.get("title") != about.title and (have.ledger.is_retired or has_another_number)
     if not (want.shares_no_original and have.applied):
         return False
-    was, now = (each.get("about", {}) for each in (have.applied.manifest, want.applied.manifest))
+    was, now = have.applied.about, want.applied.about
     if alike := [was[field] == now[field] for field in ("accession", "title") if was.get(field) and now.get(field)]:
         return not any(alike)
     return have.ledger.is_retired or bool(have.ledger.builds and not have.builds)
