@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import bagit
 import pytest
@@ -106,12 +107,22 @@ def test_promotion_waits_for_the_gate_and_the_sign_off_and_happens_once(studio, 
     assert letter.read_text() == "Dear lender"
 
 
-def test_the_premis_record_is_valid(studio, pond, samples):
+def test_the_premis_record_tells_each_event_and_is_valid(studio, pond, request):
     studio.apply(pond())
     studio.run("approve", "pond", "--by", "<The & Curator>", "--comment", "\x1b[2J")
     record = export(studio, "pond") / "data/premis.xml"
-    programs.run("xmllint", "--noout", "--schema", samples / "premis/premis.xsd", record)
-    assert record.read_text().count("<eventType>") == 5
+    events = ElementTree.parse(record).findall("{*}event")
+    assert sorted((each.findtext("{*}eventType"), each.findtext(".//{*}eventOutcome")) for each in events) == [
+        ("appraisal", "success"),
+        ("creation", "success"),
+        ("fixity check", "warning"),
+        ("information package creation", "success"),
+        ("ingestion", "success"),
+        ("validation", "success"),
+    ]
+    assert "written to its discs is not compared" in record.read_text()
+    schema = request.getfixturevalue("samples") / "premis/premis.xsd"  # asked for last, since it may skip the rest
+    programs.run("xmllint", "--noout", "--schema", schema, record)
 
 
 @pytest.mark.full
