@@ -47,6 +47,11 @@ def pause(seconds: float) -> None:
         raise KeyboardInterrupt
 
 
+def interrupt() -> None:
+    """End the waits of the threads that work for this one: a job's, or else all."""
+    _ending.get().set()
+
+
 def in_background(call: Callable[[], T]) -> "Future[T]":
     """The thread's waits end with the caller's, and nothing waits for it at the exit, as it would for a pool's."""
     from concurrent.futures import Future

@@ -81,7 +81,7 @@ def backup(
         yield from made.problems
 
     result(as_json, made, list(lines()) or ["no artworks"])
-    raise typer.Exit(int(bool(made.problems) or any(each.problems for each in made.artworks)))
+    raise typer.Exit(int(bool(made.faults)))
 
 
 @app.command()
@@ -116,11 +116,11 @@ def audit(
             if each.first_checksummed:
                 yield f"  {each.first_checksummed} snapshots, rescues or folders of evidence had no checksum until now"
         yield from map(str, found.damaged_goldens)
-        if not mend_from and found.has_damage:
+        if not mend_from and found.faults:
             yield "`reconcile audit --mend-from DIR` mends from a backup"
 
     result(as_json, found, list(lines()) or ["no artworks"])
-    raise typer.Exit(int(found.has_damage))
+    raise typer.Exit(int(bool(found.faults)))
 
 
 @app.command()

@@ -80,6 +80,8 @@ class Condition:
     against_sign_off: Sequence[str] = ()
     more: Mapping[str, Section] = field(default_factory=dict)
     """Further sections, by their headings."""
+    most_listed: int = MAX_LISTED
+    """Of the components."""
 
 
 def html(condition: Condition) -> str:
@@ -88,7 +90,7 @@ def html(condition: Condition) -> str:
     sections: dict[str, Section] = {
         "Identity": _identity(condition),
         "Condition": _condition(condition),
-        "Components": _components(condition.components),
+        "Components": _components(condition.components, condition.most_listed),
         "Environment": [table((), condition.environment.items())],
         "What was tried, and why": _tried(condition),
         "Changes to the work's files": _changes(condition.record),
@@ -139,13 +141,13 @@ def _condition(condition: Condition) -> Section:
         yield from (tag("h3", "Still to do"), bullets(items))
 
 
-def _components(components: Sequence[Component]) -> Section:
-    listed = [each for each in components[:MAX_LISTED] if each.file.is_file()]
+def _components(components: Sequence[Component], most: int) -> Section:
+    listed = [each for each in components[:most] if each.file.is_file()]
     known = formats.identify(each.file for each in listed)
     rows = [(e.name, f"{e.file.stat().st_size:,}", known.get(e.file, "not known to PRONOM"), e.sha256) for e in listed]
     yield tag("div", table(("File", "Bytes", "Format", "SHA-256"), rows), class_="files") if rows else tag("p", "None.")
-    if len(components) > MAX_LISTED:
-        yield tag("p", f"There are {len(components) - MAX_LISTED:,} more. A bundle's PREMIS record lists them all.")
+    if len(components) > most:
+        yield tag("p", f"There are {len(components) - most:,} more. A bundle's PREMIS record lists them all.")
 
 
 def _tried(condition: Condition) -> Section:

@@ -115,7 +115,8 @@ class Drive:
         def wait() -> Iterator[None]:
             if patient:
                 yield from Deadline(1).tries(every=0.02)  # a watcher's glance is over by then
-                events.emit("warning", self.name, "another reconcile command has this artwork; waiting for it")
+                said = "another reconcile command has this artwork; waiting for it"
+                events.emit("warning", self.name, said, is_passing=True)
                 yield from Deadline(LOCK_WAIT).tries(every=0.1)
             raise Busy(f"another reconcile command still has {self.name}; try again later")
 

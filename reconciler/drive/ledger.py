@@ -106,6 +106,10 @@ class Ledger:
     def controls_are_taken(self) -> bool:
         return (self.suspension or "").startswith(IN_THE_HANDS_OF)
 
+    @property
+    def holder_of_the_controls(self) -> str:
+        return str(self.suspension).partition(BENEATH)[0].removeprefix(IN_THE_HANDS_OF)
+
     def taking_the_controls(self, by: str) -> facts.Suspension:
         return facts.Suspension(note=IN_THE_HANDS_OF + by + (BENEATH + self.suspension if self.suspension else ""))
 

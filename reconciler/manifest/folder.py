@@ -18,6 +18,15 @@ class ManifestFile:
     document: Document | None = None
     problems: tuple[str, ...] = ()
     is_empty_folder: bool = False
+    is_anothers: bool = False
+    """It was looked for as one artwork's, and has another's name by now."""
+
+    @property
+    def own_path(self) -> Path:
+        """So that nothing is shown or done under the wrong artwork's name."""
+        if self.is_anothers:
+            raise InvalidInput(*self.problems)
+        return self.path
 
     def value_at(self, *keys: str) -> object:
         return value_at(self.document.data, *keys) if self.document else None

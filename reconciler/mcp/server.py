@@ -107,9 +107,16 @@ def _answer(result: object) -> types.CallToolResult:
     if result.state == "running":
         latest = [each.message for each in result.events[-3:]]
         return _answer({"job": result.id, "state": "running", "latest": latest, "next": "call job_show with this id"})
-    if result.state == "failed":
-        return _refusal("\n".join(result.problems))
-    return _answer(result.result if result.state == "done" else {"job": result.id, "state": result.state})
+    answer = _ending_of(result)
+    if warnings := [f"{each.subject}: {each.message}" for each in result.events if each.event == "warning"]:
+        answer.content += content.blocks({"warnings": warnings})
+    return answer
+
+
+def _ending_of(job: Job[Any]) -> types.CallToolResult:
+    if job.state == "failed":
+        return _refusal("\n".join(job.problems))
+    return _answer(job.result if job.state == "done" else {"job": job.id, "state": job.state})
 
 
 def _refusal(text: str) -> types.CallToolResult:

@@ -71,6 +71,10 @@ class Vault:
             raise InvalidInput(f"{path}: is no backup by reconcile; name the folder that `reconcile backup` was given")
         return cls(path)
 
+    @classmethod
+    def all_under(cls, folder: Path) -> Iterator["Vault"]:
+        return (vault for each in folder.rglob("README.txt") if (vault := cls(each.parent)).is_one)
+
     @property
     def is_one(self) -> bool:
         mark = self.path / "README.txt"

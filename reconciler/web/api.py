@@ -31,6 +31,10 @@ STATUS = {1: 409, 2: 422, 3: 503}
 BYTES: dict[str, Any] = {"content": {"application/octet-stream": {}, "image/png": {}}}
 STREAM = {"requestBody": {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}}
 Wait = Annotated[float, Query(ge=0, le=50, description="The most seconds to wait for the job's end.")]
+By = Annotated[
+    str,
+    Query(max_length=200, pattern=r"^[^\x00]*$", description="Who does it, for the record; else the server's user."),
+]
 
 
 class Refusal(Value):
@@ -111,8 +115,11 @@ def _endpoint(caller: Caller, each: Operation) -> Callable[..., Response]:
     def read(arguments: Any) -> Response:
         return answer(each.call(caller, arguments))
 
-    def change(arguments: Any, wait: Wait = 10) -> Response:
-        return _awaited(caller, each.call(caller, arguments), wait)
+    def change(request: Request, arguments: Any, wait: Wait = 10, by: By = "") -> Response:
+        left_out = each.arguments.model_fields.keys() - arguments.model_fields_set - {"by"}
+        if misplaced := sorted(left_out & request.query_params.keys()):  # such as `private`, which would go unheeded
+            raise InvalidInput(*(f"{key}: is in the query; put it in the JSON body" for key in misplaced))
+        return _awaited(caller, each.call(caller.going_by(by), arguments), wait)
 
     # FastAPI learns what to parse, and what to describe, from annotations alone.
     endpoint = change if each.is_job else read
@@ -132,21 +139,22 @@ def _upload(caller: Caller) -> Callable[..., Any]:
         folder: Annotated[str, Query(description="In the guest.", pattern=r"^[^\x00]+$")],
         file: Annotated[str, Query(description="Its name there.", pattern=r"^[^/\x00]+$")],
         wait: Wait = 10,
+        by: By = "",
     ) -> Response:
         """Put the request's body into the guest, as a file."""
         await run_sync(caller.session.known, name)
         if file in (".", "..") or len(file.encode()) > 255:
             raise InvalidInput(f'"{file[:80]}" cannot be the name of a file; give a plain one of up to 255 bytes')
         scratch = tempfile.TemporaryDirectory(dir=caller.session.home.cache)
-        source = Path(scratch.name, file)
+        person, source = caller.going_by(by), Path(scratch.name, file)
 
         def push() -> str:
             with scratch:
-                return guests.push(caller.session, name, source, folder.rstrip("/\\") + "/")
+                return guests.push(person.session, name, source, folder.rstrip("/\\") + "/")
 
         try:
             await _receive(request, source, file)
-            job = operation.start(caller, "guest_upload", name, push)
+            job = operation.start(person, "guest_upload", [name], push)
         except BaseException:
             scratch.cleanup()
             raise

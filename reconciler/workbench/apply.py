@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
 
@@ -130,9 +131,10 @@ def for_each(contexts: list[Context], work: Callable[[Context], ArtworkReport], 
 
     if len(contexts) == 1 or jobs == 1:
         return Report(artworks=tuple(map(guarded, contexts)))
+    callers = copy_context()  # so that a job hears the threads' events, and ends their waits
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            return Report(artworks=tuple(pool.map(guarded, contexts)))
+            return Report(artworks=tuple(pool.map(lambda each: callers.copy().run(guarded, each), contexts)))
         except KeyboardInterrupt:
-            deadline.interrupted.set()
+            deadline.interrupt()
             raise

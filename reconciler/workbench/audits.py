@@ -39,8 +39,8 @@ class Audits(Value):
     """Among the imported ones, which no artwork may use yet."""
 
     @property
-    def has_damage(self) -> bool:
-        return bool(self.damaged_goldens) or any(each.damaged for each in self.artworks)
+    def faults(self) -> tuple[str, ...]:
+        return tuple(map(str, (*(damage for each in self.artworks for damage in each.damaged), *self.damaged_goldens)))
 
 
 def audit(session: Session, names: Sequence[str] = (), mend_from: Path | None = None) -> Audits:

@@ -42,6 +42,10 @@ class Backup(Value):
     problems: tuple[str, ...] = ()
     """With the imported goldens, or with what the folder has of other artworks."""
 
+    @property
+    def faults(self) -> tuple[str, ...]:
+        return (*(f"{each.name}: {said}" for each in self.artworks for said in each.problems), *self.problems)
+
 
 def backup(session: Session, folder: Path, names: Sequence[str] = (), *, verify: bool = False) -> Backup:
     """Copy all that cannot be made again to a folder. The works go on running, and only what has changed is copied."""
@@ -118,6 +122,8 @@ def _back_up(vault: Vault, context: Context) -> BackedUp:
                     both = earlier if done.damage else replace(earlier, items=earlier.items | first.items)
                     done = copying.of_an_artwork(vault, context, both)
                     copied += done.copied
+                if done.contents != earlier:  # the record may have been damaged or set aside while we waited
+                    copying.check_that_it_follows(vault, context, earlier)
             if done.contents != earlier:
                 vault.replace_list(context.name, earlier, done.contents, first)
     except (ReconcileError, OSError) as error:

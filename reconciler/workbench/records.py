@@ -111,6 +111,15 @@ def remarks_on(context: Context) -> list[Remark]:
     return remarks.merged(context.drive.journal.ledger().remarks, shared.read() if shared else ())
 
 
+def remarks_on_the_present_work(session: Session, name: str) -> list[Remark]:
+    """None, where the name has gone to another work whose record has yet to begin."""
+    context = session.context(name)
+    with suppress(ReconcileError, OSError):  # notes can be read on a host whose libvirt is broken
+        if _has_a_successor(session, context):
+            return []
+    return remarks_on(context)
+
+
 def share(context: Context) -> int:
     """Write any that the workspace lacks into it, if it keeps them. Returns how many."""
     shared = _shared_notes(context)

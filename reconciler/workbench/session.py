@@ -140,15 +140,19 @@ class Session:
             )
         [want] = self.load([applied.path])
         if want.name != context.name:
-            raise InvalidInput(
-                f'{applied.path} now names "{want.name}"; if that is the same work, run `reconcile rename '
-                f"{context.name} {want.name}`; if not, apply it, and destroy {context.name} if it is done with"
-            )
+            raise InvalidInput(names_another(applied.path, context.name, want.name))
         return want
 
     def catalog(self, folder: Path | None = None) -> Catalog:
         """That of the workspace around `folder`, or around the current one."""
         return Catalog.of(workspace_of(folder or self.folder))
+
+
+def names_another(manifest: Path, name: str, other: str) -> str:
+    return (
+        f'{manifest} now names "{other}"; if that is the same work, run `reconcile rename {name} {other}`; '
+        f"if not, apply it, and destroy {name} if it is done with"
+    )
 
 
 def _applied_from(drive: Drive) -> Path | None:

@@ -12,6 +12,7 @@ from reconciler.drive import checksums, facts, originals
 from reconciler.drive.kept import KeptCopy, KeptInventory, KeptItem, crc_of
 from reconciler.golden.store import Store
 from reconciler.workbench import audits, backups, records, savepoints
+from reconciler.workbench.remote.jobs import Jobs
 
 
 def flip(path):
@@ -93,8 +94,8 @@ def test_the_backup_keeps_its_good_copy_and_the_audit_mends_from_it(studio, tmp_
     before, journal = contents_of(drive), (drive / "journal.jsonl").read_bytes()
     (HARM | LOSSES)[what](drive)
     assert all(backups.backup(session, vault).artworks[0].problems for _ in range(2))
-    assert audits.audit(session).has_damage == (what in HARM)
-    assert not audits.audit(session, mend_from=vault).has_damage
+    assert bool(audits.audit(session).faults) == (what in HARM)
+    assert not audits.audit(session, mend_from=vault).faults
     assert contents_of(drive) == before and (drive / "journal.jsonl").read_bytes().startswith(journal)
     assert backups.backup(session, vault).artworks[0].problems == () and not list(vault.glob("before-damage/*"))
 
@@ -186,3 +187,16 @@ def test_decay_in_the_backup_is_mended_and_another_works_journal_mends_nothing(s
     journal = fill(studio) / "journal.jsonl"
     journal.write_bytes(journal.read_bytes().replace(b"a CD", b"a DV"))
     assert audits.audit(session, mend_from=vault).artworks[0].damaged and b"a DV" in journal.read_bytes()
+
+
+def test_a_journal_that_changes_while_the_backup_waits_does_not_replace_the_good_one(studio, tmp_path):
+    journal = fill(studio) / "journal.jsonl"
+    backups.backup(studio.session, vault := tmp_path / "safe")
+    listed, jobs = (vault / "artworks/rain.json").read_text(), Jobs()
+    with studio.session.context("rain").drive.locked():
+        id = jobs.start("backup", None, "me", lambda: backups.backup(studio.session, vault)).id
+        [heard] = jobs.follow(id, 60, after=1).events
+        assert heard.event == "progress" and "waiting" in heard.message
+        cut_the_last_lines(journal)
+    assert "does not go on from" in jobs.follow(id, 60).problems[0]
+    assert (vault / "artworks/rain.json").read_text() == listed

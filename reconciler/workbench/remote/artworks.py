@@ -50,7 +50,7 @@ class History(Value):
 
 def validate(caller: Caller, name: str) -> local.Valid:
     """Check an artwork's manifest and the files that it names."""
-    return local.validate(caller.session, [caller.listing(name).path])[0]
+    return local.validate(caller.session, [caller.listing(name).own_path])[0]
 
 
 def status(caller: Caller, name: str) -> ArtworkStatus:
@@ -73,7 +73,7 @@ def status(caller: Caller, name: str) -> ArtworkStatus:
 
 def plan(caller: Caller, name: str, upgrade: bool = False, rebuild: bool = False) -> ArtworkReport:
     """What `apply` would do, why, and what it would discard."""
-    return recent_reports.look(caller.session, name, caller.listing(name).path, upgrade=upgrade, rebuild=rebuild)
+    return recent_reports.look(caller.session, name, caller.listing(name), upgrade=upgrade, rebuild=rebuild)
 
 
 def apply(caller: Caller, name: str, upgrade: bool = False, rebuild: bool = False) -> Report:
@@ -84,7 +84,7 @@ def apply(caller: Caller, name: str, upgrade: bool = False, rebuild: bool = Fals
     """
     if rebuild:  # a plan that must first unpack or unpause does not show yet what it will discard
         safeguards.keep_the_snapshot(caller, caller.session.context(name).drive.journal.ledger(), name)
-    return local.apply(caller.session, ApplyRequest([caller.listing(name).path], upgrade=upgrade), rebuild=rebuild)
+    return local.apply(caller.session, ApplyRequest([caller.listing(name).own_path], upgrade=upgrade), rebuild=rebuild)
 
 
 def history(caller: Caller, name: str, last: int = 50) -> History:
@@ -120,7 +120,7 @@ def init(
     preview: bool = False,
 ) -> autopsies.Draft:
     """Examine a work in the workspace, and write a manifest for it that waits for a person's sign-off."""
-    path, target = caller.confined(source), Path("-") if preview else caller.folder
+    path, target = caller.confined_whole(source), Path("-") if preview else caller.folder
     name = called or autopsies.name_for(path)
     name, fields = name if preview else _free(caller, name), {str(key): value for key, value in choices.items()}
     if "about" in choices and caller.is_agent:
@@ -140,7 +140,7 @@ def retire(caller: Caller, name: str, why: str = "") -> None:
 
 def examine(caller: Caller, source: str, encoding: str | None = None) -> Verdict:
     """Analyse a folder, file or archive in the workspace, without running it. It needs no manifest."""
-    return autopsies.autopsy(caller.session, caller.confined(source), encoding)
+    return autopsies.autopsy(caller.session, caller.confined_whole(source), encoding)
 
 
 def export(

@@ -21,6 +21,8 @@ from reconciler.workbench.session import Session
 
 Permission = Literal["plugins", "live", "safeguards"]
 
+PRIVATE = "which has private notes and keys in it; ask a person"
+
 
 class Forbidden(InvalidInput):
     """The request is sound, but this caller may not make it."""
@@ -39,6 +41,11 @@ class Caller:
     def for_agent(self, allowed: Iterable[Permission] = (), *, read_only: bool = False) -> "Caller":
         session = replace(self.session, by=f"{AGENT} of {self.session.by}")
         return replace(self, session=session, is_agent=True, allowed=frozenset(allowed), read_only=read_only)
+
+    def going_by(self, name: str | None) -> "Caller":
+        """As the record is to name this person. An agent is always named as one."""
+        by = "" if self.is_agent else (name or "").strip()
+        return replace(self, session=replace(self.session, by=by)) if by else self
 
     @property
     def folder(self) -> Path:
@@ -91,7 +98,14 @@ class Caller:
             and not is_a_backup
             and any(Vault(each).is_one for each in (real, *real.parents[: len(parts)]))
         ):
-            raise Forbidden(f"{path}: lies in a backup, which has private notes and keys in it; ask a person")
+            raise Forbidden(f"{path}: lies in a backup, {PRIVATE}")
+        return real
+
+    def confined_whole(self, path: str | Path) -> Path:
+        """For a folder of which everything will be read, such as a work's source."""
+        real = self.confined(path)
+        if self.is_agent and (backup := next(Vault.all_under(real), None)):
+            raise Forbidden(f"{backup.path}: is a backup, {PRIVATE}")
         return real
 
 

@@ -5,7 +5,7 @@ It is a suspension, and so holds off a watcher in any process, and outlasts a cl
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reconciler.catalog.hardware import Pointer
@@ -49,7 +49,7 @@ class LiveScreen:
             if not ledger.controls_are_taken:
                 raise NotConverged(f"nobody has the controls of {self.context.name}; take them first")
             if not ledger.position.touched or ledger.position.rescue:  # it was frozen or rescued meanwhile
-                self.context.record("use the controls", "by hand", Touched())
+                replace(self.context, by=ledger.holder_of_the_controls).record("use the controls", "by hand", Touched())
             yield
 
 

@@ -14,6 +14,7 @@ from reconciler.drive.folder import Applied, Drive
 from reconciler.errors import ReconcileError
 from reconciler.home import Home
 from reconciler.manifest.folder import ManifestFile, read_all, read_one
+from reconciler.workbench.session import names_another
 
 T = TypeVar("T")
 
@@ -34,11 +35,18 @@ def index(home: Home, folder: Path) -> Index:
         else:
             nameless = f"{file.path}: has no name that an artwork can have; see `reconcile validate`"
             strays.append(replace(file, problems=file.problems or (nameless,)))
-    artworks |= {name: read_one(path, _document) for name, path in _applied(home, set(artworks))}
+    artworks |= {name: _as_that_of(name, path) for name, path in _applied(home, set(artworks))}
     owned = {each.path for each in artworks.values()}
     artworks = {said: each for each in strays if each.path not in owned and (said := _name_in(each.path))} | artworks
     problems = tuple(problem for each in strays if each.path not in owned for problem in each.problems)
     return Index(dict(sorted(artworks.items())), problems)
+
+
+def _as_that_of(name: str, path: Path) -> ManifestFile:
+    file = read_one(path, _document)
+    if (other := file.text_at("name")) and other != name and re.fullmatch(NAME, other):
+        return ManifestFile(path, problems=(names_another(path, name, other),), is_anothers=True)
+    return file
 
 
 def _name_in(path: Path) -> str | None:

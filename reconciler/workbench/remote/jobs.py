@@ -6,12 +6,12 @@ import traceback
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar, runtime_checkable
 
 from reconciler import events
 from reconciler.deadline import Deadline, ended_by
 from reconciler.document.fields import Value
-from reconciler.errors import Busy, HostError, InvalidInput, ReconcileError, explained, problems_of
+from reconciler.errors import Busy, HostError, InvalidInput, NotConverged, ReconcileError, explained, problems_of
 
 T = TypeVar("T")
 
@@ -25,6 +25,8 @@ LEAVING = 20
 class JobEvent(Value):
     number: int
     event: str
+    subject: str
+    """The artwork, golden or tool that it is about."""
     message: str
     reason: str | None = None
     seconds: float | None = None
@@ -44,6 +46,14 @@ class Job(Value, Generic[T]):
     problems: tuple[str, ...] = ()
     error_code: int = 0
     """The exit code that the command would have had."""
+
+
+@runtime_checkable
+class MayHaveFaults(Protocol):
+    """A result such as a backup's, which is worth having even when its job has failed."""
+
+    @property
+    def faults(self) -> tuple[str, ...]: ...
 
 
 _tell: ContextVar[Callable[[Mapping[str, Any]], None]] = ContextVar("tell", default=lambda _: None)
@@ -103,7 +113,7 @@ class Jobs:
         _tell.set(lambda event: self._hear(id, event))
         try:
             with ended_by(self._cancels[id]):
-                ending: dict[str, Any] = {"state": "done", "result": work()}
+                ending = _ending_with(work())
         except KeyboardInterrupt:
             ending = {"state": "cancelled"}
         except (ReconcileError, OSError) as error:
@@ -117,11 +127,27 @@ class Jobs:
             self._news.notify_all()
 
     def _hear(self, id: str, heard: Mapping[str, Any]) -> None:
+        if heard.get("is_passing"):  # a job's warnings are told at its end, when this one would no longer be so
+            heard = {**heard, "event": "progress"}
         with self._news:
             earlier = self._jobs[id].events
             event = JobEvent.model_validate({**heard, "number": earlier[-1].number + 1 if earlier else 1})
-            self._jobs[id] = self._jobs[id].model_copy(update={"events": (*earlier, event)[-MAX_EVENTS:]})
+            self._jobs[id] = self._jobs[id].model_copy(update={"events": (*_with_room(earlier), event)})
             self._news.notify_all()
+
+
+def _with_room(heard: tuple[JobEvent, ...]) -> tuple[JobEvent, ...]:
+    """For one more. Progress makes way before any warning does."""
+    if len(heard) < MAX_EVENTS:
+        return heard
+    oldest = next((each for each in heard if each.event != "warning"), heard[0])
+    return tuple(each for each in heard if each is not oldest)
+
+
+def _ending_with(result: object) -> dict[str, Any]:
+    if isinstance(result, MayHaveFaults) and (faults := result.faults):
+        return {"state": "failed", "result": result, "problems": faults, "error_code": NotConverged.exit_code}
+    return {"state": "done", "result": result}
 
 
 def _failure(error: ReconcileError) -> dict[str, Any]:

@@ -59,7 +59,7 @@ def techniques(caller: Caller, name: str | None = None) -> list[Fitting]:
     """List the ways to revive a work, with their parameters and caveats. With a name, only those that fit it."""
     found, used = list(caller.session.catalog().techniques), set[str]()
     if name:
-        spec = caller.session.load([caller.listing(name).path])[0].spec
+        spec = caller.session.load([caller.listing(name).own_path])[0].spec
         found, used = catalogs.techniques_for(caller.session, spec), {each.use for each in spec.manifest.techniques}
     return [Fitting.model_validate({**dict(each), "in_use": each.id in used}) for each in found]
 

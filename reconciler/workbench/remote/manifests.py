@@ -50,7 +50,7 @@ def show(caller: Caller, name: str) -> Text:
 
 def gate(caller: Caller, name: str) -> GateAsWritten:
     """An artwork's gate, with the path of its reference frame for `workspace_read`."""
-    [want] = caller.session.load([caller.listing(name).path])
+    [want] = caller.session.load([caller.listing(name).own_path])
     written, match = reader.value_at(want.spec.document.data, "gate"), want.gate and want.gate.screen.matches
     return GateAsWritten(
         yaml=edits.excerpt("gate", written) if written else None,
@@ -134,7 +134,7 @@ def learn(caller: Caller, name: str, seconds: float = learning.SECONDS, write: b
 
 def _current(caller: Caller, name: str) -> Document:
     """A person can mend what is not even YAML. What that asked for is unknown, so an agent cannot."""
-    path = caller.listing(name).path
+    path = caller.listing(name).own_path
     try:
         return read(path)
     except InvalidInput:

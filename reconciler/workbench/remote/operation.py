@@ -1,7 +1,7 @@
 """One operation that a remote caller can ask for, and the checks that every call passes, by API or by MCP."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_type_hints
@@ -76,18 +76,19 @@ class Operation:
         first = caller if "caller" in inspect.signature(self.function).parameters else caller.session
         if not self.is_job:
             return self.function(first, **dict(arguments))
-        return start(caller, self.name, name, lambda: self.function(first, **dict(arguments)))
+        names = [name] if name else getattr(arguments, "names", ())
+        return start(caller, self.name, names, lambda: self.function(first, **dict(arguments)))
 
 
-def start(caller: Caller, operation: str, name: str | None, work: Callable[[], object]) -> Job[Any]:
+def start(caller: Caller, operation: str, names: Sequence[str], work: Callable[[], object]) -> Job[Any]:
     def run() -> object:
         try:
             return work()
         finally:
-            if name:
+            for name in names:
                 caller.recent_reports.forget(name)
 
-    return caller.jobs.start(operation, name, caller.session.by, run)
+    return caller.jobs.start(operation, names[0] if len(names) == 1 else None, caller.session.by, run)
 
 
 def invalid(errors: Iterable[Mapping[str, Any]]) -> InvalidInput:

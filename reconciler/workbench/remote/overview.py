@@ -50,14 +50,13 @@ class Overview(Value):
 def collection(caller: Caller, wait: float = 10) -> Overview:
     """List the artworks, each with its state and the reasons for it. Start here."""
     found = caller.index()
-    manifests = {name: each.path for name, each in found.artworks.items()}
     if wait:
-        caller.recent_reports.refresh(manifests, wait)
+        caller.recent_reports.refresh(found.artworks, wait)
     seen = caller.recent_reports.latest()
     busy = {job.name: job.operation for job in caller.jobs.all() if job.state == "running"}
     cards = (_card(name, each, seen.get(name), busy.get(name)) for name, each in found.artworks.items())
     overview = Overview(artworks=tuple(cards), problems=found.problems)
-    caller.recent_reports.refresh(manifests)  # for the next time; begun any earlier, the looks would slow this answer
+    caller.recent_reports.refresh(found.artworks)  # for next time; begun earlier, the looks would slow this answer
     return overview
 
 
@@ -67,6 +66,7 @@ def _card(name: str, listing: ManifestFile, seen: DatedReport | None, job: str |
     known["labels"] = {str(key): str(value) for key, value in labels.items()} if isinstance(labels, dict) else {}
     if seen:
         report = seen.report
+        known["title"] = known["title"] or report.title
         known |= {"seen": seen.time, "state": report.state, "why": report.why, "promotable": report.gate.promotable}
         known |= report.model_dump(include={"power", "touched", "closed", "retired", "signed_off_by"})
         known |= {"awaits_sign_off": report.gate.awaits_sign_off, "to_see_to": (*report.warnings, *report.needs_work)}

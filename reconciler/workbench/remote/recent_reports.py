@@ -4,10 +4,10 @@ import threading
 from concurrent import futures
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import NamedTuple
 
 from reconciler.errors import ReconcileError, explained
+from reconciler.manifest.folder import ManifestFile
 from reconciler.workbench import apply, reports
 from reconciler.workbench.apply_cache import ApplyRequest
 from reconciler.workbench.reports import ArtworkReport
@@ -29,10 +29,12 @@ class DatedReport(NamedTuple):
         return (datetime.now(UTC) - self.time).total_seconds()
 
 
-def look(session: Session, name: str, manifest: Path, *, upgrade: bool = False, rebuild: bool = False) -> ArtworkReport:
+def look(
+    session: Session, name: str, manifest: ManifestFile, *, upgrade: bool = False, rebuild: bool = False
+) -> ArtworkReport:
     """A manifest that does not load is a finding, like any other."""
     try:
-        [report] = apply.plan(session, ApplyRequest([manifest], upgrade=upgrade), rebuild=rebuild).artworks
+        [report] = apply.plan(session, ApplyRequest([manifest.own_path], upgrade=upgrade), rebuild=rebuild).artworks
     except (ReconcileError, OSError) as error:
         context = session.context(name)
         if (ledger := context.drive.journal.ledger()).is_retired:
@@ -52,7 +54,7 @@ class RecentReports:
         self._looks: dict[str, futures.Future[None]] = {}
         self._changed: dict[str, datetime] = {}
 
-    def refresh(self, manifests: dict[str, Path], wait: float = 0) -> None:
+    def refresh(self, manifests: dict[str, ManifestFile], wait: float = 0) -> None:
         """Start the looks that are due."""
         with self._lock:
             self._fresh = max(FRESH, len(manifests) / 10)
@@ -78,7 +80,7 @@ class RecentReports:
         valid = ((name, each) for name, each in self._seen.items() if each.time >= self._changed.get(name, each.time))
         return {name: each for name, each in valid if each.age < seconds}
 
-    def _look(self, name: str, manifest: Path) -> None:
+    def _look(self, name: str, manifest: ManifestFile) -> None:
         began = datetime.now(UTC)
         report = look(self._session, name, manifest)
         with self._lock:

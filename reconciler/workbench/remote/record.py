@@ -10,11 +10,13 @@ from reconciler.drive import remarks
 from reconciler.drive.facts import Noted, Remark
 from reconciler.drive.shared_notes import SharedNotes
 from reconciler.errors import InvalidInput
+from reconciler.safekeeping.vault import Vault
 from reconciler.workbench import audits, backups, collection, condition, loans, records
-from reconciler.workbench.remote.caller import Caller
+from reconciler.workbench.remote.caller import Caller, Forbidden
 from reconciler.workbench.remote.transfers import Attachment
 from reconciler.workbench.reports import Report
-from reconciler.workbench.session import Session
+
+FILES_FOR_AN_AGENT = 20
 
 
 def note(
@@ -30,22 +32,25 @@ def note(
     """Record an outcome, even before the first apply. It is a view, and passes no gate."""
     if private and done and caller.is_agent:
         raise InvalidInput("private items are for people to close; leave `private` out")
-    return records.note(_as(caller, by), name, text, runs, needs_work, done, private)
+    return records.note(caller.going_by(by).session, name, text, runs, needs_work, done, private)
 
 
 def notes(caller: Caller, name: str) -> list[Remark]:
     """An artwork's notes and sign-offs, its colleagues' and borrowers' too, oldest first."""
     if name in caller.session.names():
-        said = records.remarks_on(caller.session.context(name))
+        said = records.remarks_on_the_present_work(caller.session, name)
     else:
-        said = remarks.merged(SharedNotes.of(workspace_of(caller.listing(name).path.parent), name).read())
+        said = remarks.merged(SharedNotes.of(workspace_of(caller.listing(name).own_path.parent), name).read())
     return [each for each in said if not (each.private and caller.is_agent)]
 
 
 def report(caller: Caller, name: str, by: str | None = None) -> Attachment:
     """The condition report, as a page that prints."""
     caller.listing(name)
-    return Attachment(f"{name}-report.html", page.html(condition.of(_as(caller, by), name)).encode())
+    found = condition.of(caller.going_by(by).session, name)
+    if caller.is_agent:  # pictures and a long list of files would leave no room for the rest
+        found = replace(found, evidence=None, most_listed=FILES_FOR_AN_AGENT)
+    return Attachment(f"{name}-report.html", page.html(found).encode())
 
 
 def table(caller: Caller, selector: str | None = None) -> Attachment:
@@ -61,7 +66,13 @@ def share(caller: Caller) -> dict[str, int]:
 
 def backup(caller: Caller, folder: str, names: Sequence[str] = (), verify: bool = False) -> backups.Backup:
     """Copy all that cannot be made again to a folder. Only what has changed is copied."""
-    return backups.backup(caller.session, _place(caller, folder), _own(caller, names), verify=verify)
+    place = _place(caller, folder)
+    if caller.is_agent and place.resolve().is_relative_to(caller.workspace) and not Vault(place).is_one:
+        raise Forbidden(
+            f"{folder}: an agent begins no backup in the workspace, where a work's source could give it away; "
+            "name a folder in RECONCILE_BACKUPS, or ask a person to make the first backup"
+        )
+    return backups.backup(caller.session, place, _own(caller, names), verify=verify)
 
 
 def restore(caller: Caller, folder: str, names: Sequence[str] = ()) -> Report:
@@ -85,11 +96,6 @@ def hand_back(caller: Caller, name: str, folder: str, borrower: str = "", keep: 
 def receive(caller: Caller, name: str, folder: str) -> list[Remark]:
     """As the lender: take a borrower's notes into the record."""
     return loans.receive(caller.session, name, _place(caller, folder))
-
-
-def _as(caller: Caller, by: str | None) -> Session:
-    """An agent is always named as one."""
-    return replace(caller.session, by=by.strip()) if by and by.strip() and not caller.is_agent else caller.session
 
 
 def _own(caller: Caller, names: Sequence[str]) -> Sequence[str]:

@@ -90,7 +90,7 @@ def vet(caller: Caller, name: str, earlier: Document, later: Document) -> None:
     with _fenced(paths.add), suppress(InvalidInput, Problems):  # what a person has named stays allowed
         check(Manifest, earlier.data, earlier.path.parent)
         before = _join(caller, earlier)
-    with _fenced(lambda path: path in paths or _is_built_in(path) or caller.confined(path)):
+    with _fenced(lambda path: path in paths or _is_built_in(path) or caller.confined_whole(path)):
         after = _join(caller, later)
         for folder in sorted(_plugins(after) - (_plugins(before) if before else set())):
             caller.require("plugins", f"{folder} is code that would run on the host")

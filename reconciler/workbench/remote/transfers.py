@@ -15,6 +15,7 @@ from reconciler.bundle.record import REPORT
 from reconciler.document.fields import Value
 from reconciler.errors import InvalidInput, NotConverged
 from reconciler.network.archive.near_match import note_on
+from reconciler.safekeeping.vault import Vault
 from reconciler.workbench import archives, guests, network
 from reconciler.workbench.access import console_of
 from reconciler.workbench.remote.caller import Caller, Forbidden
@@ -111,7 +112,7 @@ def read_workspace(caller: Caller, source: str) -> Attachment:
 
 def work_folder(caller: Caller, name: str) -> str:
     """The folder in the guest that has the work's writable copy."""
-    golden = caller.session.load([caller.listing(name).path])[0].spec.golden
+    golden = caller.session.load([caller.listing(name).own_path])[0].spec.golden
     if golden.agent is None:
         raise NotConverged(f"{name} has no agent, so its files cannot be reached; its screen can")
     return golden.agent.work_folder
@@ -165,7 +166,7 @@ def _confined_throughout(caller: Caller, path: Path, depth: int = fixity.MAX_DEP
     if not depth:
         raise InvalidInput(f"{path}: is too many folders deep; does a link lead in a circle?")
     for child in path.iterdir() if path.is_dir() else ():
-        is_doubtful = child.is_symlink() or (caller.is_agent and child.name.startswith("."))
+        is_doubtful = child.is_symlink() or (caller.is_agent and (child.name.startswith(".") or Vault(child).is_one))
         _confined_throughout(caller, caller.confined(child) if is_doubtful else child, depth - 1)
     return path
 
