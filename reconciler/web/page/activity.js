@@ -1,14 +1,16 @@
 // The card on which every operation shows its steps, and ends in a sentence with the server's warnings.
 
-import {follow, start} from "./api.js";
-import {button, fill, folded, h, notice} from "./dom.js";
+import {follow, followed, read, start} from "./api.js";
+import {button, fill, folded, h, notice, toast} from "./dom.js";
 import {outcomeOf, titleOf} from "./outcomes.js";
-import {sentence, worded} from "./words.js";
+import {sentence, worded, worse} from "./words.js";
 
 export class Activity {
   element = h("section.card.stack.activity", {"aria-label": "Progress"});
   /** The operations that are being followed, by their jobs' ids. */
   jobs = new Map();
+  /** How the last one ended, as pairs of a tone and a text. */
+  #said = [];
 
   /** Resolves to the job's result. A failure is shown, and thrown too. */
   async watch(job) {
@@ -18,17 +20,20 @@ export class Activity {
     const end = (tone, text) => {
       steps.querySelector(".progress")?.remove();
       const close = button("Dismiss", () => fill(this.element));
-      const said = [notice(tone, text), [...new Set(warnings)].map(each => notice("wary", sentence(each)))];
+      this.#said = [[tone, text], ...[...new Set(warnings)].map(each => ["wary", sentence(each)])];
+      const said = this.#said.map(each => notice(...each));
       const details = steps.childElementCount > 0 && folded("Its steps", steps);
       fill(this.element, h("div.row", h("h2.grow", title), close), h("div.stack", {role: "alert"}, said), details);
+      if (!this.element.isConnected) this.announce(`“${title}” has ended${job.name ? ` for ${job.name}` : ""}.`);
     };
+    const warn = (subject, message) => warnings.push(subject === job.name ? message : `${subject}: ${message}`);
     this.jobs.set(job.id, job.operation);
     this.begin(title, () => start("job_cancel", {id: job.id}), steps);
     try {
       const result = await follow(job, event =>
-        event.event === "warning" ? warnings.push(event.message) : tell(steps, event),
+        event.event === "warning" ? warn(event.subject, event.message) : tell(steps, event),
       );
-      warnings.push(...(result?.artworks?.[0]?.warnings ?? []));
+      for (const each of result?.artworks ?? []) each.warnings?.forEach(message => warn(each.name, message));
       end(...outcomeOf(job.operation, result));
       return result;
     } catch (error) {
@@ -37,6 +42,23 @@ export class Activity {
     } finally {
       this.jobs.delete(job.id);
     }
+  }
+
+  /** On coming back to its page. What it said may no longer be so, and was announced. */
+  clearIfIdle() {
+    if (!this.jobs.size) fill(this.element);
+  }
+
+  /** Say how the last job ended to someone who has gone to another page. */
+  announce(title) {
+    const tone = this.#said.map(([each]) => each).reduce(worse);
+    toast(tone, [title, ...this.#said.map(([, text]) => text)].join("\n"));
+  }
+
+  /** A job that an agent or another window has started, or this one before it was reloaded. */
+  async unwatched(belongsHere) {
+    const running = (await read("job_list")).filter(job => job.state === "running" && !followed.has(job.id));
+    return this.jobs.size ? undefined : running.find(belongsHere);
   }
 
   begin(title, cancel, content) {

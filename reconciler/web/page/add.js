@@ -41,7 +41,11 @@ export function drop(transfer) {
 
 function choosing() {
   const picker = (label, properties) => {
-    const field = h("input", {type: "file", hidden: true, onchange: () => take(chosenIn(field)), ...properties});
+    const field = h("input", {type: "file", hidden: true, ...properties});
+    field.onchange = () => {
+      take(chosenIn(field));
+      field.value = ""; // or choosing the same file again would be no change
+    };
     return [field, button(label, () => field.click())];
   };
   return [

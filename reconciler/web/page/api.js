@@ -1,6 +1,6 @@
 // Calling the server. It announces `reachable` on the window, so that a page can say when it is out of date.
 
-export const credentials = {key: ""};
+export const credentials = {key: "", by: ""};
 
 /** The ids of the jobs that this page has followed. */
 export const followed = new Set();
@@ -35,7 +35,7 @@ export const fetchFile = async (operation, query) => (await request(`/api/${oper
 /** Resolves to the job as it starts. */
 export async function start(operation, body) {
   const options = {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(body)};
-  return (await request(`/api/${operation}`, {wait: 0}, options)).json();
+  return (await request(`/api/${operation}`, {wait: 0, by: credentials.by}, options)).json();
 }
 
 /** Send a file as the body. Unlike `fetch`, this tells how many bytes have gone. */
@@ -70,7 +70,10 @@ export async function follow(job, hear = () => {}) {
     }
     if (job.state === "done") return job.result;
     if (job.state !== "running") throw new Refused(409, job.problems.length ? job.problems : ["It was cancelled."]);
-    job = await read("job_show", {id: job.id, after});
+    job = await read("job_show", {id: job.id, after}).catch(error => {
+      followed.delete(job.id); // it goes on, and is found again when the server answers
+      throw error;
+    });
   }
 }
 

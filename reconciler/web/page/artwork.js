@@ -1,7 +1,7 @@
 // One artwork's page: its screen on one side, and a tab on the other. All of it is drawn from one status.
 
 import {Activity} from "./activity.js";
-import {every, followed, read, start} from "./api.js";
+import {credentials, every, read, start} from "./api.js";
 import {ask, badge, button, fill, h, notice, quiet, row, select} from "./dom.js";
 import {redraw} from "./memory.js";
 import {Stage} from "./stage.js";
@@ -42,6 +42,9 @@ const FOR_SEVERAL = ["audit", "close", "open"];
 /** While one of these runs, the machine takes no input. */
 const LONG = ["apply", "gate", "learn", "freeze", "bundle_export", "reset", "rescue_restore", "open", "close"];
 
+/** By artwork: its card of progress, and what its tabs keep. Both outlast a look at another page. */
+const remembered = new Map();
+
 export class Artwork {
   #signal;
   #stage;
@@ -49,7 +52,7 @@ export class Artwork {
   #drawn;
   #asked = 0;
   #answered = 0;
-  #kept = {};
+  #kept;
   #tabEnding = new AbortController();
   #title = h("h1", {tabIndex: -1});
   #byline = h("div.row", {role: "status"});
@@ -57,11 +60,13 @@ export class Artwork {
   #panel = h("div.card.panel.stack", {tabIndex: -1});
   #judge = button("Run the gate", () => this.converge("gate"));
   #approve = button("Sign off…", () => this.approve());
-  activity = new Activity();
 
   constructor(name, signal) {
     this.name = name;
     this.#signal = signal;
+    if (!remembered.has(name)) remembered.set(name, [new Activity(), {}]);
+    [this.activity, this.#kept] = remembered.get(name);
+    this.activity.clearIfIdle();
     this.#stage = new Stage(this, signal);
     const link = tab =>
       h(
@@ -109,7 +114,7 @@ export class Artwork {
   }
 
   /** Resolves to whether the manifest is saved by now. */
-  async #hasNoUnsavedEdit() {
+  async hasNoUnsavedEdit() {
     const editor = editors.get(this.name);
     await editor?.saving;
     const text = "The manifest has edits that are not saved, and this would go by the file without them.";
@@ -120,13 +125,13 @@ export class Artwork {
   }
 
   async edit(fields) {
-    if (!(await this.#hasNoUnsavedEdit())) throw new Error("Nothing was changed.");
+    if (!(await this.hasNoUnsavedEdit())) throw new Error("Nothing was changed.");
     return this.run("manifest_edit", fields);
   }
 
   /** For the operations that do not act on a suspended artwork, such as `apply`. */
   async converge(operation, body) {
-    if (!(await this.#hasNoUnsavedEdit())) return null;
+    if (!(await this.hasNoUnsavedEdit())) return null;
     if (this.status?.controls_taken) {
       const text =
         "If the work is no longer running as it was launched, a watcher or an apply then puts it back, " +
@@ -139,7 +144,7 @@ export class Artwork {
 
   /** The controls are kept unless it works, so that no watcher steps in. */
   async freeze() {
-    if (!(await this.#hasNoUnsavedEdit())) return;
+    if (!(await this.hasNoUnsavedEdit())) return;
     const [report] = (await this.run("freeze")).artworks;
     if (report.error_code || !this.status.controls_taken) return;
     await this.run("controls_release");
@@ -151,11 +156,11 @@ export class Artwork {
     const text = "You have looked at the work. What you say holds for the ready snapshot alone.";
     const decisions = {approve: "It is as it should be", refuse: "It is not", withdraw: "Withdraw what I said"};
     const fields = {
-      "Your name": h("input", {name: "by", required: true, value: localStorage.by ?? ""}),
+      "Your name": h("input", {name: "by", required: true, value: credentials.by}),
       Decision: select("decision", "Decision", decisions),
       Comment: h("input", {name: "comment"}),
     };
-    const action = given => this.run("approve", {...given, evidence, by: (localStorage.by = given.by)});
+    const action = given => this.run("approve", {...given, evidence});
     return ask("Sign off", text, "Record it", {fields, action});
   }
 
@@ -202,10 +207,8 @@ export class Artwork {
     return TABS[tab](this, signal, (this.#kept[tab] ??= {}));
   }
 
-  /** An agent or another window may have started a job; or this one, before a look at the wall. */
   async #joinAnyJob() {
-    const running = (await read("job_list")).filter(job => job.name === this.name && job.state === "running");
-    const job = running.find(each => !followed.has(each.id) || LONG.includes(each.operation));
-    if (job && !this.activity.jobs.size) await this.watch(job);
+    const job = await this.activity.unwatched(each => each.name === this.name);
+    if (job) await this.watch(job);
   }
 }

@@ -94,14 +94,15 @@ export function diff(text) {
   );
 }
 
-/** A failure stays until it is dismissed. */
+/** A failure or a warning stays until it is dismissed. */
 export function toast(tone, text) {
   const dismiss = h("button", {onclick: () => element.remove()}, "Dismiss");
   const element = h("div.notice.row", {"data-tone": tone}, h("span.grow", withCode(worded(text))), dismiss);
   const toasts = document.getElementById("toasts");
+  [...toasts.children].find(each => each.textContent === element.textContent)?.remove();
   toasts.append(element);
-  if (toasts.childElementCount > 3) toasts.firstChild.remove();
-  if (tone !== "bad") setTimeout(dismiss.onclick, 5000);
+  element.scrollIntoView({block: "nearest"});
+  if (!["bad", "wary"].includes(tone)) setTimeout(dismiss.onclick, 5000);
 }
 
 /** A handler that runs once at a time, and whose failure is shown. It keeps the focus where it is. */
@@ -166,13 +167,17 @@ export function ask(title, text, label, {fields = {}, kind = "primary", action} 
   const body = h("form.stack", h("h2", title), quiet(text), labelled(fields), refusal, h("div.row.end", cancel, yes));
   const dialog = modal(title, body);
   return new Promise(resolve => {
-    dialog.addEventListener("close", () => resolve(null));
+    dialog.addEventListener("close", () => yes.ariaBusy || resolve(null));
     body.onsubmit = guarded(yes, async () => {
       const given = Object.fromEntries(new FormData(body));
+      fill(cancel, "Hide"); // closing the dialog ends no job; the card behind it can
       try {
         await action?.(given);
       } catch (error) {
-        return fill(refusal, notice("bad", sentence(error.message)));
+        fill(cancel, "Cancel");
+        if (dialog.open) return fill(refusal, notice("bad", sentence(error.message)));
+        resolve(null);
+        throw error;
       }
       resolve(given);
       dialog.close();

@@ -1,11 +1,10 @@
 // What the page calls each operation, and the sentence that it ends in. One with no tone has gone well.
 
 import {size} from "./dom.js";
-import {counted, sentence, standing} from "./words.js";
+import {counted, sentence, standing, worse} from "./words.js";
 
 const ofItsReport = ({artworks: [report]}) => standing(report);
 const rescued = ({rescue}) => (rescue ? ` Your hand work is in rescue ${rescue}.` : "");
-const unless = (problems, text) => (problems.length ? ["bad", problems.join("\n")] : text);
 const sum = (artworks, field) => artworks.reduce((total, each) => total + (each[field].length ?? each[field]), 0);
 
 function frozen({artworks: [report]}) {
@@ -18,23 +17,19 @@ function judged({artworks: [report]}) {
   return report.gate.pending ? ["wary", `The gate did not run. ${standing(report)[1]}`] : standing(report);
 }
 
-const audited = ({artworks, damaged_goldens: goldens}) =>
-  unless(
-    [...artworks.flatMap(each => each.damaged), ...goldens].map(({path, how}) => `${path}: ${how}`),
-    `${counted(sum(artworks, "files"), "file")} were read, ${sum(artworks, "mended")} were mended, and none is damaged.`,
-  );
+const audited = ({artworks}) =>
+  `${counted(sum(artworks, "files"), "file")} were read, ${sum(artworks, "mended")} were mended, and none is damaged.`;
 
-const backedUp = ({artworks, folder, problems}) =>
-  unless(
-    [...artworks.flatMap(each => each.problems.map(problem => `${each.name}: ${problem}`)), ...problems],
-    `The backup in ${folder} has ${counted(artworks.length, "artwork")}; ${size(sum(artworks, "copied"))} were new.`,
-  );
+const backedUp = ({artworks, folder}) =>
+  `The backup in ${folder} has ${counted(artworks.length, "artwork")}; ${size(sum(artworks, "copied"))} were new.`;
 
-const restored = ({artworks}) =>
-  unless(
-    artworks.flatMap(each => each.problems.map(problem => `${each.name} is restored, but: ${problem}`)),
-    `These are restored: ${artworks.map(each => each.name).join(", ")}.`,
-  );
+/** What was done to each work, and how that work now stands. */
+const withStandings =
+  lead =>
+  ({artworks}) => [
+    artworks.map(each => standing(each)[0]).reduce(worse, "good"),
+    artworks.map(each => `${lead(each.name)} ${standing(each)[1]}`).join("\n"),
+  ];
 
 const exported = ({kind, is_new: isNew, gives_away: given}) =>
   `${isNew ? `A ${kind} bundle is made` : "Nothing has changed since the last such bundle"}, and can be downloaded ` +
@@ -67,10 +62,10 @@ const OUTCOMES = {
   net_capture_stop: ["Stopping the capture", () => "The capture is complete, and can be downloaded."],
   note: ["Noting", () => "It is on record."],
   open: ["Opening", ofItsReport],
-  rename: ["Renaming", ({artworks: [{name}]}) => `It is now called ${name}.`],
+  rename: ["Renaming", withStandings(name => `It is now called ${name}.`)],
   rescue_restore: ["Restoring a rescue", done => `The rescue runs until you apply or freeze.${rescued(done)}`],
   reset: ["Resetting", result => `The machine is a new clone, and is switched off.${rescued(result)}`],
-  restore: ["Restoring", restored],
+  restore: ["Restoring", withStandings(name => `The files of ${name} are restored.`)],
   resume: ["Resuming", () => "Apply and the watcher act on it again."],
   retire: ["Retiring", () => "Its record is closed, and it is off the wall. Resume brings it back."],
   save_point_make: ["Making a save-point", ({message}) => `The newest save-point is “${message}”.`],

@@ -18,6 +18,10 @@ const SIEVES = {
   Retired: card => card.retired,
 };
 
+const OF_THE_WALL = ["backup", "restore", "audit", "bundle_import"];
+/** It outlasts a look at a work, as its jobs do. */
+const activity = new Activity();
+
 const labelsOf = card => Object.entries(card.labels).map(([key, value]) => `${key}: ${value}`);
 
 export const byline = card => [card.artist, card.year, card.base].filter(Boolean).join(" · ");
@@ -80,7 +84,6 @@ export function wall(first, signal) {
     grid = h("div.wall"),
     summary = quiet(),
     problems = h("div.stack");
-  const activity = new Activity();
   const nothing = quiet();
   const search = input("search", "Search", {type: "search", oninput: sift});
   const sieve = select("sieve", "Which works", Object.fromEntries(Object.keys(SIEVES).map(each => [each, each])));
@@ -124,8 +127,13 @@ export function wall(first, signal) {
     sift();
   }
 
+  activity.clearIfIdle();
   draw(first);
   every(2, signal, async () => draw(await read("collection", {wait: 0.5})));
+  every(2, signal, async () => {
+    const job = await activity.unwatched(each => OF_THE_WALL.includes(each.operation));
+    if (job) await activity.watch(job);
+  });
   every(1.5, signal, async () => {
     for (const tile of tiles.values()) if (!signal.aborted) await tile.refresh().catch(() => {});
   });
@@ -134,14 +142,14 @@ export function wall(first, signal) {
     search,
     sieve,
     label,
-    button("Import a bundle…", () => importBundle(activity)),
+    button("Import a bundle…", importBundle),
     add,
   );
   const heading = h("div.heading", h("div", h("h1", {tabIndex: -1}, "Collection"), summary), tools);
   return [heading, activity.element, problems, nothing, grid, safekeeping(activity)];
 }
 
-function importBundle(activity) {
+function importBundle() {
   const allow = {"": "Nothing", plugins: "Run its plugins", live: "Call its live servers", "plugins live": "Both"};
   const fields = {
     "Its folder, from the folder of manifests": h("input", {name: "source", required: true}),

@@ -28,13 +28,27 @@ const OPTIONS = [
   [/give some text, --runs.*/, "write something, or give your judgement"],
   [/; name another file with -o/, "; give the work another name"],
   [/, say so with --force/, ", freeze it from a terminal with `--force`"],
+  [/ for longer with --for\b/, " for more seconds"],
+  [/give --allow-(plugins|live)/g, "choose that under “What it may do on this host”"],
+  [/another --name/, "another name"],
+  [/name a copy of it with --golden/, "import it from a terminal with `--golden`"],
+  [/give --override-licence/, "export it from a terminal with `--override-licence`"],
 ];
+
+/** Whatever names and paths it has. With an option that no control gives, it has none. */
+function controlFor(command) {
+  const options = (command.match(/(?<= )--[a-z-]+/g) ?? []).filter(each => !["--by", "--write"].includes(each));
+  const [first, second] = command.split(" ");
+  const key = [`${first} ${second}`, first].map(words => [words, ...options].join(" ")).find(isAControl);
+  return key && CONTROLS[key];
+}
+const isAControl = key => Object.hasOwn(CONTROLS, key);
 
 /** A command that the page has a control for is called by that control's name. */
 export function worded(text) {
   const named = text.replace(/(run )?`(?:reconcile )?([^`]+)`/g, (whole, run, command) => {
-    const known = Object.keys(CONTROLS).find(each => `${command} `.startsWith(`${each} `));
-    return known ? `${run ? "press " : ""}“${CONTROLS[known]}”` : whole;
+    const control = controlFor(command);
+    return control ? `${run ? "press " : ""}“${control}”` : whole;
   });
   const placed = named.replace(/(?:^|(?<=\n))\/[^\n:]*\/([^/:\n]+\.ya?ml)(?::(\d+):\d+)?:/g, (_, file, line) =>
     line ? `${file}, line ${line}:` : `${file}:`,
@@ -44,6 +58,8 @@ export function worded(text) {
 
 export const sentence = text =>
   text.replace(/^[a-z](?=[a-z]* )/, first => first.toUpperCase()).replace(/(?<![.?:])$/, ".");
+const TONES = ["good", "calm", "wary", "bad"];
+export const worse = (one, other) => (TONES.indexOf(other) > TONES.indexOf(one) ? other : one);
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Its tone and its words. It takes a card of the wall, or a report with its gate's fields. */

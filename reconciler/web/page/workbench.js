@@ -7,6 +7,7 @@ import {fill, form, h, input, notice, quiet} from "./dom.js";
 import {wall} from "./wall.js";
 
 const main = document.querySelector("main");
+const person = document.getElementById("person");
 let view = {ending: new AbortController()};
 
 async function route() {
@@ -59,6 +60,9 @@ function welcome() {
   );
 }
 
+person.value = localStorage.person ?? "";
+person.oninput = () => (credentials.by = localStorage.person = person.value);
+credentials.by = person.value;
 addEventListener("hashchange", route);
 addEventListener("reachable", event => (document.getElementById("offline").hidden = event.detail));
 // A browser would leave the page for a file that is dropped on it.

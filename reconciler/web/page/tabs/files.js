@@ -1,5 +1,6 @@
-import {download, upload} from "../api.js";
+import {credentials, download, upload} from "../api.js";
 import {ask, button, form, h, input, printed, quiet, row, section, select, size, table, when} from "../dom.js";
+import {forgetting} from "../memory.js";
 
 const LIMITS = {60: "For a minute at most", 600: "For ten minutes", 3600: "For an hour"};
 
@@ -14,6 +15,7 @@ export async function files(artwork, signal, kept) {
 
   async function open(path) {
     await artwork.read("guest_ls", {path: `${path.replace(/[/\\]$/, "")}/.`}); // which refuses what is no folder
+    forgetting(going)(); // or it would go on showing a path that was typed and refused
     kept.folder = path;
     await artwork.open();
   }
@@ -41,15 +43,13 @@ export async function files(artwork, signal, kept) {
   const up = button("Up", () => open(folder.replace(/[^/\\]+[/\\]?$/, "") || folder));
   const place = input("path", "A folder in the guest", {defaultValue: folder, required: true});
   const command = input("command", "A line for the guest's shell", {required: true});
+  const going = form([up, place], "Open", ({path}) => open(path));
   return [
-    section(
-      "In the guest",
-      form([up, place], "Open", ({path}) => open(path)),
-      table(["Name", "Size", "Changed", ""], found.map(cells), absence),
-    ),
+    section("In the guest", going, table(["Name", "Size", "Changed", ""], found.map(cells), absence)),
     row(button("Put files in this folder…", async () => put(artwork, folder, await chosen()))),
     section(
-      "Run a command in this folder",
+      "Run a command",
+      quiet("It runs in ", h("code", folder)),
       form([command, select("within", "Its time limit", LIMITS)], "Run", run),
       kept.output && printed(kept.output.stdout, h("span.removed", kept.output.stderr)),
     ),
@@ -70,7 +70,7 @@ async function put(artwork, folder, files) {
   const text = `${folder} already has ${taken.join(", ")}.`;
   if (taken.length && !(await ask("Replace what is there?", text, "Replace", {kind: "danger"}))) return;
   for (const file of files) {
-    const query = {name: artwork.name, folder, file: file.name, wait: 0};
+    const query = {name: artwork.name, folder, file: file.name, wait: 0, by: credentials.by};
     const send = (signal, tell) => upload("guest_upload", query, file, signal, bytes => tell(bytes / (file.size || 1)));
     await artwork.watch(await artwork.activity.sending(`Sending ${file.name}`, send));
   }

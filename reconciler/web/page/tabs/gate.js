@@ -28,15 +28,28 @@ export async function learn(artwork) {
   };
   const given = await ask("Learn the gate", text, "Learn", {fields});
   if (!given) return;
-  if (given.start === "afresh" && !((await artwork.converge("close")) && (await artwork.run("open")))) return;
+  if (given.start === "afresh" && !(await startAfresh(artwork))) return;
   const learned = await artwork.converge("learn", {seconds: Number(given.seconds), write: true});
   if (!learned) return;
   await artwork.run("apply");
   artwork.activity.element.append(...learned.notes.map(each => notice(null, each)));
 }
 
+/** Resolves to whether that went well. If not, the screen is no longer the one that the person has vouched for. */
+async function startAfresh(artwork) {
+  const hasFailed = ({artworks: [report]}) => report.error_code || report.state === "failed";
+  const closed = await artwork.converge("close");
+  if (!closed) return false;
+  if (!hasFailed(closed) && !hasFailed(await artwork.run("open"))) return true;
+  const text = "Nothing was learned. If the work on the screen is running as it should, press “Learn the gate” again.";
+  artwork.activity.element.append(notice("wary", text));
+  return false;
+}
+
 async function reference(artwork, found, kept) {
   const image = h("img", {alt: "The reference frame", draggable: false});
+  const written = JSON.stringify([found.reference, found.ignore]);
+  if (kept.written !== written) Object.assign(kept, {written, regions: null});
   const state = h("span.quiet", {role: "status"}, kept.regions && "Not saved");
   await show(image, await fetchFile("workspace_read", {source: found.reference}));
   const regions = new Regions(image, kept.regions ?? found.ignore, () => {

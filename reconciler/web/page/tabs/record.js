@@ -1,4 +1,4 @@
-import {change, save} from "../api.js";
+import {credentials, save} from "../api.js";
 import {
   ask,
   badge,
@@ -13,7 +13,6 @@ import {
   section,
   select,
   table,
-  toast,
   when,
 } from "../dom.js";
 import {folderField} from "../safekeeping.js";
@@ -29,7 +28,7 @@ export async function record(artwork) {
     "Last audit": status.last_audit ? when(status.last_audit) : "Never",
   };
   const report = button("Save the condition report", () =>
-    save("report", {name, by: localStorage.by}, `${name}-report.html`),
+    save("report", {name, by: credentials.by}, `${name}-report.html`),
   );
   return [
     section("Condition", facts(dates), row(report, status.is_applied && button("Audit", () => artwork.run("audit")))),
@@ -72,24 +71,23 @@ function noteForm(artwork) {
     input("text", "What you found", {className: "whole-line"}),
     input("item", "Something still to do", {className: "whole-line"}),
     select("runs", "Your judgement", JUDGEMENTS),
-    input("by", "Your name", {defaultValue: localStorage.by ?? ""}),
     checkbox("private", "Private"),
   ];
-  return form(fields, "Note", ({text, item, runs, by, private: isPrivate}) => {
-    localStorage.by = by;
-    return note(artwork, {text, needs_work: item ? [item] : [], runs: JSON.parse(runs), private: Boolean(isPrivate)});
-  });
+  return form(fields, "Note", ({text, item, runs, private: isPrivate}) =>
+    note(artwork, {text, needs_work: item ? [item] : [], runs: JSON.parse(runs), private: Boolean(isPrivate)}),
+  );
 }
 
-const note = (artwork, body) => artwork.run("note", {text: "", ...body, by: localStorage.by || null});
+const note = (artwork, body) => artwork.run("note", {text: "", ...body});
 
-async function rename({name}) {
+async function rename(artwork) {
+  if (!(await artwork.hasNoUnsavedEdit())) return;
   const text = "Its history, snapshot and sign-off go with it. Its machine is off for a moment.";
   const fields = {"New name": h("input", {name: "called", required: true})};
-  const given = await ask("Rename", text, "Rename", {fields, action: given => change("rename", {name, ...given})});
-  if (!given) return;
+  const given = await ask("Rename", text, "Rename", {fields, action: artwork.asking("rename")});
+  if (!given || !artwork.activity.element.isConnected) return; // the person may have gone to another page
   location.hash = `/${given.called}/record`;
-  toast("good", `${name} is now called ${given.called}.`);
+  artwork.activity.announce(`${artwork.name} is renamed.`);
 }
 
 function retire(artwork) {
