@@ -83,7 +83,7 @@ def visiting(bench: Rig) -> None:
 
 
 def resetting(bench: Rig) -> None:
-    fields = {"gate": {"screen": {"moving": True}}, "exhibition": {"visitors": {"idle_reset": 1}}}
+    fields = {"gate": {"screen": {"moving": True}}, "exhibition": {"visitors": {"idle_reset": "1s"}}}
     artwork = {"source": str(EXAMPLES / "first-light"), "entry": "dawn.py"}
     bench.manifest("benchmark-reset", base="linux-desktop", artwork=artwork, machine={"warm_clone": False}, **fields)
     context, times = site_of(bench, "benchmark-reset"), []

@@ -5,8 +5,8 @@ os: {family: none, name: No operating system}
 era: 1981-1999
 status: >-
   A PC with a BIOS and a blank hard disk, for works that boot from their own floppy, CD or disk.
-  It has no agent, so a work is judged by its screen and its sound alone. The processor is not
-  slowed to period speed: a work that times itself by counting loops runs too fast.
+  It has no agent, so a work is judged by its screen and its sound alone. Unless
+  machine.speed slows the processor, a work that times itself by counting loops runs too fast.
 licence:
   name: none
   redistributable: true

@@ -12,4 +12,4 @@ environment:
   bases: bare-pc
   steps:
     - Attach the image as its own kind of carrier, and boot from it.
-fidelity: The processor is not slowed to period speed, and the video card is a VGA whatever the work was made on.
+fidelity: The processor runs too fast unless machine.speed is set, and the video card is a VGA whatever the work was made on.

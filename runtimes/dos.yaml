@@ -13,4 +13,4 @@ environment:
   bases: windows-98se
   steps:
     - Set BLASTER to match the sound card, and run it full screen.
-fidelity: The processor is not slowed, so timing loops run too fast, and Turbo Pascal programs may stop with error 200.
+fidelity: Unless machine.speed is set, timing loops run too fast, and Turbo Pascal programs may stop with error 200.

@@ -79,6 +79,12 @@ def usual_name(key: str) -> str:
     return _SYNONYMS.get(name := key.lower().replace(" ", ""), name)
 
 
+def place_of(name: str, layout: Layout) -> str:
+    """The name of the key that has this character in the layout. Keys are named after a US keyboard's."""
+    code = _characters(layout).get(name, (None,))[-1]
+    return next((each for each, its_code in _PLAIN.items() if its_code == code), name)
+
+
 def spell(text: str, layout: Layout = "us") -> list[Chord]:
     """The chords that type `text` in a guest that has this layout."""
     return [each for char in unicodedata.normalize("NFC", text) for each in _chords_for(char, layout)]

@@ -1,7 +1,5 @@
 """The languages in which a screen can be read: those for which Debian and Ubuntu package Tesseract's data."""
 
-from reconciler.errors import suggest
-
 ENGLISH = ("eng",)
 CODES = """
 afr amh ara asm aze aze_cyrl bel ben bod bos bre bul cat ceb ces chi_sim chi_sim_vert chi_tra chi_tra_vert chr cos cym
@@ -15,9 +13,7 @@ USUAL = "eng English, deu German, fra French, spa Spanish, ita Italian, nld Dutc
 
 def code_of(written: str) -> str:
     if (code := written.lower().replace("-", "_")) not in CODES:
-        hint = suggest(code, CODES) if len(code) <= 3 else ""
-        near = f" ({hint})" if hint.endswith("?") else ""
-        raise ValueError(f'must be a language\'s code in Tesseract, not "{written[:40]}"{near}; for example, {USUAL}')
+        raise ValueError(f'must be a language\'s code in Tesseract, not "{written[:40]}"; for example, {USUAL}')
     return code
 
 

@@ -18,6 +18,10 @@ def parts(
         plan = build.blueprint
         processors = f"{plan.cpus} {plan.cpu} processor{'s' * (plan.cpus > 1)}, by {build.accelerator}"
         found["Machine"] = f"{build.chipset}; {processors}; {plan.memory >> 20} MiB; {plan.video}; sound: {plan.sound}"
+        if plan.speed:
+            found["Speed"] = f"Held near that of a {plan.speed}"
+        if plan.ports.serial or plan.ports.usb:
+            found["Devices"] = str(plan.ports)
         found["The system's image"] = f"SHA-256 {plan.golden}"
     if played:
         found["Player"] = f"{played.name} {played.version or '(version unknown)'}, for {played.original}"

@@ -1,7 +1,7 @@
 """How a work is shown to visitors. None of it is in any key, so editing it rebuilds nothing."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -9,7 +9,7 @@ from reconciler.catalog import keyboard
 from reconciler.document import fields
 from reconciler.document.fields import Duration, Model, Several, Text
 from reconciler.errors import suggest
-from reconciler.manifest.hours import Hours
+from reconciler.manifest.hours import Hours, with_its_unit
 
 IDLE = 180.0
 BUTTONS = {"left-click": 0b1, "middle-click": 0b10, "right-click": 0b100, "wheel": 0b11000}
@@ -41,8 +41,13 @@ def _a_rotation(value: Any) -> int:
     return int(match[1]) % 360
 
 
+def _a_time_or_never(value: Any) -> Any:
+    return 0 if str(value).lower() in ("never", "off", "no", "false") else with_its_unit(value)
+
+
 Input = Annotated[Text, AfterValidator(_an_input)]
 Pixels = Annotated[int, Field(ge=0, le=16384)]
+Length = Annotated[int, Field(ge=1, le=16384)]
 
 
 class Display(Model):
@@ -59,12 +64,18 @@ class Visitors(Model):
     input: Several[Literal["pointer", "keyboard"]] = Field((), description="What the gallery view passes on.")
     also: Several[Input] = Field((), description="Such as esc, ctrl, f1, right-click or wheel.")
     never: Several[Input] = Field((), description="Keys by which this work would be ended or left.")
-    area: tuple[Pixels, Pixels, Pixels, Pixels] | None = Field(
+    area: tuple[Pixels, Pixels, Length, Length] | None = Field(
         None, description="The pointer stays in this x, y, width and height."
     )
-    idle_reset: Annotated[Duration, BeforeValidator(lambda said: 0 if said in ("never", "off") else said)] = Field(
-        IDLE, description="After so long with no input, the work goes back to its ready state. Or never."
+    idle_reset: Annotated[Duration, BeforeValidator(_a_time_or_never)] = Field(
+        "3m",
+        validate_default=True,
+        description="After so long with no input, the work goes back to its ready state. Or never.",
     )
+
+    def for_a_guest_with(self, layout: keyboard.Layout) -> Self:
+        """Keys arrive by their place, and `never` names them by what they type."""
+        return self.model_copy(update={"never": tuple(keyboard.place_of(each, layout) for each in self.never)})
 
     @property
     def allowed(self) -> frozenset[str]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reconciler import dates
 from reconciler.document.fields import Duration, Model, Several, Text, quoted
@@ -21,6 +21,8 @@ TIME = r"(\d{1,2})(?:[:.h](\d\d)?)?\s*([ap])?\.?m?\.?"
 DAY, NOON, EARLY = timedelta(days=1), timedelta(hours=12), timedelta(hours=7)
 HORIZON = 400
 """How many days ahead the next opening is looked for."""
+WITHOUT_SUMMER_TIME = {"GMT": "Europe/London", "EST": "America/New_York", "MST": "America/Denver"}
+A_CITY = "name a city, as in Europe/Berlin"
 
 Span = tuple[datetime, datetime]
 
@@ -62,6 +64,19 @@ def _period(text: str) -> tuple[date, date]:
     return ends[0], ends[-1]
 
 
+def _closed_dates(text: str) -> str:
+    if not re.search(r"\d", text):
+        raise ValueError(f"has {quoted(text)}, which is no date; to close on a day of the week, leave it out of open")
+    _period(text)
+    return text
+
+
+def _not_cut_at_a_comma(days: Any) -> Any:
+    if isinstance(days, dict) and (bare := [key for key, hours in days.items() if hours is None]):
+        raise ValueError(f"has no hours for {quoted(bare[0])}; between {{ and }}, put quotes around what has a comma")
+    return days
+
+
 def _times(text: str) -> Iterator[tuple[timedelta, timedelta]]:
     """From the day's midnight. An end that is not after its start is on the next day."""
     for part in () if text.strip().lower() == "closed" else text.lower().split(","):
@@ -82,27 +97,38 @@ def _time(hour: str, minute: str | None, half: str | None) -> timedelta | None:
     return found if int(minute or 0) < 60 and found <= DAY and not (half and int(hour) > 12) else None
 
 
+def with_its_unit(value: Any) -> Any:
+    """Elsewhere a bare number is seconds, but here people think in minutes."""
+    if re.fullmatch(r"[\d.]*[1-9][\d.]*", text := str(value).strip()):
+        raise ValueError(f"has no unit; write {text}m for minutes, or {text}s for seconds")
+    return value
+
+
 def _zone(name: str) -> str:
+    if city := WITHOUT_SUMMER_TIME.get(name):
+        raise ValueError(f"has {name}, which knows no summer time; name a city, as in {city}")
     with suppress(KeyError, ValueError, OSError):
         return ZoneInfo(name).key
     known = sorted(available_timezones())
     meant = [each for each in known if f"/{each.lower()}".endswith(f"/{name.lower().replace(' ', '_')}")]
-    hint = f'did you mean "{meant[0]}"?' if meant else suggest(name, known) if "/" in name else "write Europe/Berlin"
+    hint = f'did you mean "{meant[0]}"?' if meant else suggest(name, known) if "/" in name else A_CITY
     raise ValueError(f"has {quoted(name)}, which is no time zone; {hint if known else 'install the package tzdata'}")
 
 
 Days = Annotated[Text, AfterValidator(lambda text: (_weekdays(text), text)[1])]
 Times = Annotated[Text, AfterValidator(lambda text: (list(_times(text)), text)[1])]
-Period = Annotated[Text, AfterValidator(lambda text: (_period(text), text)[1])]
+Period = Annotated[Text, AfterValidator(_closed_dates)]
 
 
 class Hours(Model):
     timezone: Annotated[Text, AfterValidator(_zone)] = Field(description="Such as Europe/Berlin.")
-    open: dict[Days, Several[Times]] = Field(
+    open: Annotated[dict[Days, Several[Times]], BeforeValidator(_not_cut_at_a_comma)] = Field(
         min_length=1, max_length=400, description="Days or dates, each with its hours, as in wed-fri: 10:00-18:00."
     )
     closed: Several[Period] = Field((), max_length=400, description="Dates, or periods: 2026-12-24 to 2026-12-26.")
-    ready_before: Duration = Field(900, description="How long before opening the work is started.")
+    ready_before: Annotated[Duration, BeforeValidator(with_its_unit)] = Field(
+        "15m", validate_default=True, description="How long before opening the work is started."
+    )
 
     @model_validator(mode="after")
     def _has_one_answer_for_each_day(self) -> Self:

@@ -8,13 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from reconciler import deadline, probes
+from reconciler.catalog.languages import ENGLISH
 from reconciler.document.fields import Value
 from reconciler.engine.context import Context
 from reconciler.engine.loop import converge
 from reconciler.engine.plan import rules
 from reconciler.engine.state import Desired
 from reconciler.engine.survey import Survey, held_back, survey
-from reconciler.errors import InvalidInput, ReconcileError, explained
+from reconciler.errors import HostError, InvalidInput, ReconcileError, explained
 from reconciler.manifest.selection import Selection
 from reconciler.workbench import apply_cache, reports
 from reconciler.workbench.apply_cache import ApplyRequest
@@ -44,6 +45,13 @@ def _warnings(want: Desired) -> Iterator[str]:
     yield from rules.missing_capabilities(want)
     if lack := want.gate and want.gate.lack_of_signs(bool(want.spec.player)):
         yield lack
+    if want.gate and want.gate.languages != ENGLISH:
+        from reconciler.screen import text  # slow to import
+
+        try:
+            text.check_installed(want.gate.languages)
+        except HostError as error:
+            yield str(error)
 
 
 def plan(session: Session, request: ApplyRequest, *, rebuild: bool = False) -> Report:

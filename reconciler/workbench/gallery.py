@@ -14,6 +14,7 @@ from reconciler.engine.resolve.last_good import LastGood
 from reconciler.errors import Busy, ReconcileError
 from reconciler.guest.wire import GuestError
 from reconciler.manifest.exhibition import Display, Exhibition, Visitors
+from reconciler.workbench.access import layout_of
 
 LABEL = ("title", "artist", "year", "medium", "credit")
 
@@ -60,7 +61,8 @@ class Visitor:
 
     def _read(self) -> None:
         self._manifest, self._fresh = _manifest_on_show(self.context), Deadline(1)
-        self._rules = Exhibition.model_validate(self._manifest.get("exhibition", {})).visitors
+        rules = Exhibition.model_validate(self._manifest.get("exhibition", {})).visitors
+        self._rules = rules.for_a_guest_with(layout_of(self.context) or "us")
 
     @contextmanager
     def giving_input(self) -> Iterator[None]:

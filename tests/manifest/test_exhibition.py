@@ -84,6 +84,12 @@ def test_a_hand_outweighs_the_hours_until_its_time_is_up():
         ({"hours": {"timezone": "UTC", "open": {"mon-tue": "9-17", "tue-wed": "9-18"}}}, "Tuesday under both"),
         ({"hours": {"timezone": "UTC", "open": MUSEUM, "closed": "2026-12"}}, "is no whole date"),
         ({"hours": {"timezone": "UTC", "open": MUSEUM, "closed": "2026-12-24 14:00"}}, "has a time of day"),
+        ({"hours": {"timezone": "EST", "open": MUSEUM}}, "America/New_York"),
+        ({"hours": {"timezone": "UTC", "open": MUSEUM, "closed": "Monday"}}, "leave it out of open"),
+        ({"hours": {"timezone": "UTC", "open": {"sat": None, "sun": "10-18"}}}, "put quotes around"),
+        ({"hours": {"timezone": "UTC", "open": MUSEUM, "ready_before": 15}}, "15m for minutes"),
+        ({"visitors": {"idle_reset": 3}}, "3m for minutes"),
+        ({"visitors": {"area": [0, 0, 0, 10]}}, "area[2] must be greater"),
         ({"visitors": {"input": "mouse"}}, "pointer"),
         ({"visitors": {"also": "alt"}}, "never have Alt"),
         ({"display": {"aspect": "wide"}}, "such as 4:3"),
@@ -120,3 +126,8 @@ def test_no_key_moves_with_the_exhibition_or_with_where_a_device_is(studio):
 
     shown = {"hours": {"timezone": "UTC", "open": MUSEUM}, "visitors": {"input": "pointer"}}
     assert keys() == keys("/dev/ttyACM0", exhibition=shown) != keys(speed="486-66")
+
+
+def test_a_language_that_the_host_lacks_is_named_before_anything_is_built(studio):
+    manifest = studio.manifest(base="bare-pc", gate={"screen": {"shows": "a title", "languages": "chi_tra_vert"}})
+    assert "tesseract-ocr-chi-tra-vert" in studio.run("validate", manifest).stdout

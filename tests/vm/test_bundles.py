@@ -153,6 +153,13 @@ def test_an_imported_work_is_kept_running_and_boots_cold_where_its_snapshot_will
         assert "booting it cold" in ran.stderr and "awaiting sign-off" in ran.stdout
         gallery.run("destroy", f"cold{number}", "--yes")
 
+    def with_a_title(record):
+        record["manifest"]["gate"]["at_start"] = {"within": 1, "screen": {"shows": "a title that it lacks"}}
+
+    report = gallery.report("bundle", "import", edited(bundle, with_a_title), "--name", "untitled", expect=1)
+    assert "gate.at_start" in report["gate"]["reasons"][0]
+    gallery.run("destroy", "untitled", "--yes")
+
     def called_long_ago(record):
         record["build"]["chipset"] = studio.session.hypervisor.chipset("emulation")
         record["manifest"]["gate"] = {"within": 1, "network": {"reached": "gone.example"}}

@@ -81,6 +81,17 @@ def test_a_week_of_hours_passes(studio, pond, clock, virsh):
 
 
 @pytest.mark.full
+def test_open_shows_the_last_good_version_after_an_edit_that_failed(studio, pond, clock):
+    clock("2027-03-21 12:00")
+    studio.apply(pond())
+    studio.apply(pond(exhibition={"hours": HOURS}, gate={"within": 1, "screen": {"shows": "never there"}}), expect=1)
+    clock("2027-03-22 12:00")
+    studio.run("close", "pond")
+    report = studio.report("open", "pond")
+    assert (report["power"], report["closes_at"]) == ("running", "2027-03-24T18:00:00+01:00")
+
+
+@pytest.mark.full
 def test_closing_saves_the_visitor_data(studio, bench):
     studio.apply(
         bench(

@@ -41,3 +41,9 @@ def test_ctrl_and_a_button_are_never_down_together():
     assert list(keys.change("ctrl", True, ALL)) == [("ctrl", True)] and not list(keys.beside_the_buttons(0))
     assert list(keys.beside_the_buttons(1)) == [("ctrl", False)] and not list(keys.change("ctrl", True, ALL))
     assert not list(keys.beside_the_buttons(0)) and list(keys.change("ctrl", True, ALL)) == [("ctrl", True)]
+
+
+def test_a_letter_that_ends_the_work_is_barred_where_the_guests_keyboard_has_it():
+    rules = Visitors(input="keyboard", never=["q", "z", "space"])
+    barred = {layout: set(keyboard.HARMLESS) - rules.for_a_guest_with(layout).allowed for layout in keyboard.LAYOUTS}
+    assert barred == {"us": {"q", "z", "space"}, "de": {"q", "y", "space"}, "fr": {"a", "w", "space"}}
