@@ -32,7 +32,7 @@ def note(
 ) -> None:
     """Add a note to an artwork's history, even before its first apply."""
     outcome = workbench.records.note(current_session(by), name, text, runs, needs_work or [], done or [], private)
-    result(as_json, {"name": name, "note": outcome}, [f"{name}: noted"])
+    result(as_json, {"name": name, "note": outcome}, [f"{name}: noted", *(f"  done: {e}" for e in outcome.done)])
 
 
 @app.command()

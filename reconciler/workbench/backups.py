@@ -202,10 +202,9 @@ def _put_on_show(session: Session, context: Context, start: bool) -> ArtworkRepo
             if outcome and (is_the_same or outcome.error or away):
                 report = reports.of_outcome(context, outcome)
                 return report.model_copy(update={"warnings": (*report.warnings, *(away.problems if away else ()))})
-            return (
-                reports.of_survey(context, survey(context, want))
-                if want
-                else reports.of_error(context, away or InvalidInput())
-            )
+            if want:
+                return reports.of_survey(context, survey(context, want))
+            blocked = reports.of_error(context, away or InvalidInput())
+            return blocked.model_copy(update={"error_code": 0})  # it is restored all the same
     except (ReconcileError, OSError) as error:
         return reports.of_error(context, explained(error))

@@ -32,6 +32,8 @@ STATES = {
 
 
 def write(session: Session, name: str, target: Path | None = None) -> Path:
+    if target and target.suffix.lower() == ".pdf":
+        raise InvalidInput(f"{target}: the report is a web page; end its name in .html, and print that to PDF")
     found = of(session, name)
     target = target or Path(f"{found.manifest.name}-report.html")
     outputs.must_be_free(target, "a condition report", page.MARK)

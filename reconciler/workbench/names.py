@@ -25,7 +25,8 @@ def rename(session: Session, name: str, called: str) -> Report:
         raise InvalidInput(f'"{called[:120]}" cannot name an artwork; use {NAME_IN_WORDS}')
     new = session.context(called)
     if not new.drive.journal.ledger().is_being_renamed(name, called):
-        _move(session, session.known(name), new)
+        _move(session, old := session.on_record(name), new)
+        name = old.name
     with new.drive.locked():
         applied, ledger = new.drive.applied(), new.drive.journal.ledger()
         assert applied
@@ -72,7 +73,7 @@ def _check_that_it_is_free(session: Session, old: Context, new: Context) -> None
 
 def retire(session: Session, name: str, why: str = "") -> None:
     """Close an artwork's record. Its machine is switched off, and nothing is deleted; `resume` opens it again."""
-    context = session.known(name)
+    context = session.on_record(name)
     with context.drive.locked():
         have = observe_machine(context)
         run_once(context, have, requests.retire(have))

@@ -16,9 +16,10 @@ from reconciler.engine.context import Context
 from reconciler.engine.loop import run_once
 from reconciler.engine.observe import observe_machine
 from reconciler.engine.plan.identity import is_another_work
+from reconciler.engine.resolve import masters
 from reconciler.engine.state import Desired
 from reconciler.engine.survey import survey
-from reconciler.errors import Busy, InvalidInput, NotConverged, ReconcileError
+from reconciler.errors import Busy, InvalidInput, NotConverged, ReconcileError, explained
 from reconciler.workbench.session import Session
 
 
@@ -39,6 +40,8 @@ def note(
     """Record an outcome, with the good snapshot as it is now. It is a person's view, and passes no gate."""
     if not (text.strip() or needs_work or done or runs is not None):
         raise InvalidInput("the note is empty; give some text, --runs, --does-not-run, --needs-work or --done")
+    if not all(map(str.strip, (*needs_work, *done))):
+        raise InvalidInput("an item of the note is blank; give its words, or leave it out")
     context = _of_the_present_work(session, name)
     ready, said = context.drive.journal.ledger().ready, remarks_on(context)
     # A note repeats the item that it closes, so only a private one can close a private item.
@@ -70,8 +73,8 @@ def _of_the_present_work(session: Session, name: str) -> Context:
                 raise NotConverged(f"{context.name}: {look.plan.obstacles[0]}")
             run_once(context, look.have, (each for each in look.plan.actions if isinstance(each, SetRecordAside)), want)
         context = session.on_record(str(want.spec.path))
-    if _is_only_noted(context):
-        _keep_its_description(context, want)
+    if (applied := context.drive.applied()) and applied.is_only_noted:
+        _accession(context, want)
     return context
 
 
@@ -81,20 +84,28 @@ def _described(session: Session, context: Context) -> Desired | None:
     return None
 
 
-def _is_only_noted(context: Context) -> bool:
-    return bool((applied := context.drive.applied()) and applied.is_only_noted)
+def _accession(context: Context, want: Desired) -> None:
+    """Keep the description and the originals of a work that has not been applied, for reports, backups and audits."""
+    drive, about = context.drive, want.spec.manifest.about
+    with suppress(Busy), drive.locked(patient=False):  # an apply that is under way does the same
+        if not ((earlier := drive.applied()) and earlier.is_only_noted):
+            return
+        try:
+            _take_in_the_originals(context, want)
+            copies = want.applied.copies
+        except (ReconcileError, OSError) as error:  # which must not cost the note
+            context.warn(f"its files were not copied to the drive: {explained(error)}")
+            copies = earlier.copies
+        drive.record(Applied.for_a_note(want.spec.path, about).model_copy(update={"copies": copies}), about)
 
 
-def _keep_its_description(context: Context, want: Desired) -> None:
-    """Of a work that has not been applied, so that its record stands without its manifest."""
-    about = want.spec.manifest.about
-    with suppress(Busy), context.drive.locked(patient=False):  # an apply that is under way does the same
-        if _is_only_noted(context):
-            context.drive.record(Applied.for_a_note(want.spec.path, about), about)
-            documents = (want.sources[path] for path in about.documents or ())
-            new = (each for each in documents if not each.is_on(context.drive, context.home.digests))
-            if intake := [Intake(each, reason="the drive keeps the work's documents") for each in new]:
-                run_once(context, observe_machine(context), intake, want)
+def _take_in_the_originals(context: Context, want: Desired) -> None:
+    if damage := next(masters.damage(want.spec, context.drive, want.sources), None):
+        raise NotConverged(damage)
+    originals = (each for each in want.sources.values() if each.shelf == "artwork")
+    new = (each for each in originals if not each.is_on(context.drive, context.home.digests))
+    if intake := [Intake(each, reason="the drive keeps the work's originals and documents") for each in new]:
+        run_once(context, observe_machine(context), intake, want)
 
 
 def _the_item(words: str, still_open: list[str]) -> str:
@@ -129,8 +140,16 @@ def share(context: Context) -> int:
 def begin_sharing(session: Session, names: Sequence[str] = ()) -> dict[str, int]:
     """Keep notes and sign-offs as files in the workspace from now on, and write those so far."""
     contexts = [session.known(name) for name in names or session.names()]
-    for shared in filter(None, map(_shared_notes, contexts)):
-        shared.begin()
+    manifests = {} if names else session.manifests()
+    if not (contexts or manifests):
+        raise InvalidInput(f"{session.folder.absolute()}: has no manifests; go to the folder that has them")
+    for name, manifest in manifests.items():
+        SharedNotes.of(workspace_of(manifest.path.parent), name).begin()
+    for context in contexts:
+        if shared := _shared_notes(context):
+            shared.begin()
+        else:
+            context.warn("its manifest has moved, so its notes are not shared; note or apply it where it is now")
     return {each.name: 0 if _has_a_successor(session, each) else share(each) for each in contexts}
 
 

@@ -63,6 +63,8 @@ class Session:
     def known(self, name: str) -> Context:
         """An artwork that has been applied in this home."""
         if name not in (names := self.names()):
+            if manifest := self.manifests().get(name):
+                raise InvalidInput(f'"{name}" has never been applied here; run `reconcile apply {manifest.path}` first')
             hint = suggest(name, names) if names else "run `reconcile apply` on its manifest first"
             raise InvalidInput(f'there is no artwork "{name}" in {self.home.drives}; {hint}')
         return self.context(name)
@@ -133,6 +135,9 @@ class Session:
     def desired_for(self, context: Context) -> Desired:
         """What an artwork's manifest asks for now. Its drive remembers where that is."""
         applied = context.drive.applied()
+        if applied and applied.is_only_noted and not applied.path.is_file():  # no apply will say where it has gone
+            moved = self.manifests().get(context.name)
+            applied = applied.model_copy(update={"path": moved.path.absolute()}) if moved else applied
         if applied is None or not applied.path.is_file():
             place = f" at {applied.path}" if applied else ""
             raise InvalidInput(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import shutil
 import subprocess
 
@@ -81,13 +82,17 @@ def test_a_pinned_source_must_be_the_one_that_the_autopsy_saw(accessioned):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        (("backup", "work"), "has other files in it"),
+        (("backup", "work"), "lies inside a work"),
+        (("backup", "."), "has other files in it"),
         (("restore", "work"), "is no backup"),
         (("audit", "--mend-from", "absent"), "is no backup"),
         (("rename", "rain", "snow"), "already an artwork"),
         (("rename", "rain", "../up"), "cannot name an artwork"),
         (("loan", "return", "rain", "-o", "back", "--yes"), "is no loan"),
         (("loan", "receive", "rain", "rain.yaml"), "is not what `loan return` writes"),
+        (("note", "rain", "--done", ""), "is blank"),
+        (("report", "rain", "-o", "rain.pdf"), "print that to PDF"),
+        (("history", "snow"), "has never been applied"),
         (("note", "rian", "Hello"), 'did you mean "rain"'),
     ],
 )
@@ -118,6 +123,38 @@ def test_a_work_that_is_only_noted_keeps_its_description_and_documents_without_i
     manifest.unlink()
     assert table(studio)[0]["accession"] == "2026.14" and "2026.14" in report_on(studio, "rain")
     assert next(studio.home.glob("drives/rain/artwork/*/interview.txt")).read_text() == "It should be slow."
+
+
+def test_the_originals_of_a_work_that_is_only_noted_are_backed_up_and_audited(accessioned, tmp_path):
+    studio, master = accessioned, accessioned.folder / "work/index.html"
+    studio.run("note", "rain", "Came on a CD")
+    studio.run("backup", tmp_path / "safe")
+    dated = master.stat()
+    master.write_text(master.read_text().replace("Rain", "Ruin"))
+    os.utime(master, ns=(dated.st_atime_ns, dated.st_mtime_ns))
+    assert "were not copied" in studio.run("note", "rain", "Looked at").stderr
+    assert f"{master}: is damaged" in studio.run("audit", expect=1).stdout
+    shutil.rmtree(studio.folder)
+    elsewhere = Studio(tmp_path / "new", tmp_path / "new home")
+    elsewhere.run("restore", tmp_path / "safe")
+    assert ["Rain" in each.read_text() for each in elsewhere.home.glob("drives/rain/artwork/*/index.html")] == [True]
+
+
+def test_sharing_can_begin_before_any_note_and_goes_on_when_the_workspace_has_moved(accessioned, tmp_path):
+    accessioned.run("share")
+    accessioned.run("note", "rain", "Came on a CD")
+    moved = Studio(accessioned.folder.rename(tmp_path / "moved"), accessioned.home)
+    moved.run("note", "rain", "Looked at")
+    assert len(list(moved.folder.glob("records/rain/*.yaml"))) == 2 and "work/index.html" in report_on(moved, "rain")
+
+
+def test_a_work_that_has_only_a_manifest_is_renamed_and_retired(accessioned):
+    accessioned.run("rename", "snow", "sleet")
+    accessioned.run("retire", "rain")
+    assert [(row["name"], row["state"]) for row in table(accessioned)] == [
+        ("rain", "retired"),
+        ("sleet", "not applied"),
+    ]
 
 
 def test_notes_stay_with_their_work_when_its_name_is_reused_by_one_of_two_colleagues(studio, tmp_path):

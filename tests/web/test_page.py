@@ -76,6 +76,16 @@ def test_the_history_names_the_person_at_the_page_and_a_rename_keeps_an_edit(stu
     assert {each.by for each in list(records.history(studio.session, "snow"))[1:]} == {"Bo Curator"}
 
 
+def test_a_private_item_is_listed_and_closed_privately(studio, page):
+    records.note(studio.session, "rain", "", None, ["Revalue it"], private=True)
+    page.get_by_role("link", name="rain").click()
+    page.get_by_role("link", name="Record").click()
+    press(page, "Done")
+    page.get_by_text("Done: Revalue it").wait_for()
+    assert list(records.history(studio.session, "rain"))[-1].is_private
+    assert not page.get_by_role("button", name="Done").count()
+
+
 def test_a_restore_is_as_good_as_its_worst_work(page):
     failed = REPORT | {"name": "b", "state": "failed", "gate": {"reasons": ["the screen is blank"]}}
     waiting = REPORT | {

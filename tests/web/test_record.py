@@ -6,6 +6,7 @@ import pytest
 
 from reconciler.workbench import backups, records
 from tests.serving import as_agent, served
+from tests.studio import Studio
 
 
 def accession(studio, title, text="Came on a CD", *, private=False):
@@ -109,3 +110,14 @@ def test_an_agent_gets_the_end_of_the_report_on_a_work_with_many_files(studio):
     with as_agent(studio) as model:
         page = model.call("report", name="rain").content[0].text
     assert "Came on a CD" in page and "There are 381 more" in page and "left out" not in page
+
+
+def test_a_backup_on_another_disk_is_told_how_to_be_allowed(api, tmp_path):
+    assert "RECONCILE_BACKUPS=" in api.post("backup", "failed", folder=str(tmp_path / "disk"))
+
+
+def test_a_colleagues_notes_are_listed_for_a_work_that_has_no_drive_here(studio, tmp_path):
+    accession(studio, "Old")
+    records.begin_sharing(studio.session)
+    with served(Studio(studio.folder, tmp_path / "their home")) as theirs:
+        assert [each["text"] for each in theirs.get("note_list", name="rain")] == ["Came on a CD"]

@@ -17,7 +17,7 @@ from reconciler.drive.journal import JournalEntry
 from reconciler.errors import InvalidInput, ReconcileError
 from reconciler.manifest.models import BundleKind, Consent
 from reconciler.workbench import apply as local
-from reconciler.workbench import autopsies, bundles, machines, names, records, space
+from reconciler.workbench import autopsies, bundles, machines, records, space
 from reconciler.workbench.apply_cache import ApplyRequest
 from reconciler.workbench.remote import recent_reports, safeguards
 from reconciler.workbench.remote.caller import Caller
@@ -126,16 +126,6 @@ def init(
     if "about" in choices and caller.is_agent:
         raise InvalidInput("an agent sets `about` with `manifest_edit`, since it can name files")
     return autopsies.init(caller.session, path, name, target, encoding, entry, fields, keeps_the_verdict=True)
-
-
-def rename(caller: Caller, name: str, called: str) -> Report:
-    """Give an artwork another name, in its manifest too. It keeps its history, its snapshot and its sign-off."""
-    return names.rename(caller.session, caller.session.on_record(name).name, called)
-
-
-def retire(caller: Caller, name: str, why: str = "") -> None:
-    """Close an artwork's record. Its machine is switched off, and nothing is deleted; `resume` opens it again."""
-    names.retire(caller.session, caller.session.on_record(name).name, why)
 
 
 def examine(caller: Caller, source: str, encoding: str | None = None) -> Verdict:

@@ -111,4 +111,11 @@ def _place(caller: Caller, folder: str) -> Path:
     """In the workspace, or in the one folder beyond it that the server was given for backups."""
     allowed = caller.session.home.backups
     inside = allowed and (allowed / folder).resolve().is_relative_to(allowed) and Path(folder).is_absolute()
-    return Path(folder) if inside else caller.confined(folder, is_a_backup=True)
+    try:
+        return Path(folder) if inside else caller.confined(folder, is_a_backup=True)
+    except Forbidden:
+        places = f"the workspace {caller.workspace}" + (f", or in {allowed}" if allowed else "")
+        raise Forbidden(
+            f"{folder}: is not a plain folder in {places}; to use another disk, start the server with its path, "
+            "as in `RECONCILE_BACKUPS=/media/disk reconcile serve`"
+        ) from None

@@ -8,6 +8,7 @@ from reconciler.workbench import (
     guests,
     kept,
     machines,
+    names,
     network,
     opening,
     records,
@@ -95,8 +96,8 @@ _RECORD = (
     Op("backup", record.backup, "adds", only_notes=True),
     Op("restore", record.restore, "adds"),
     Op("audit", record.audit, "alters", only_notes=True),
-    Op("rename", artworks.rename, "alters"),
-    Op("retire", artworks.retire, "alters", needs="safeguards"),
+    Op("rename", names.rename, "alters"),
+    Op("retire", names.retire, "alters", needs="safeguards"),
     Op("loan_return", record.hand_back, "alters", needs="safeguards"),
     Op("loan_receive", record.receive, "adds", only_notes=True),
 )

@@ -34,12 +34,7 @@ export async function record(artwork) {
     section("Condition", facts(dates), row(report, status.is_applied && button("Audit", () => artwork.run("audit")))),
     section(
       "Still to do",
-      status.needs_work.map(item =>
-        row(
-          h("span.grow", item),
-          button("Done", () => note(artwork, {done: [item]})),
-        ),
-      ),
+      [...new Set([...status.needs_work, ...remarks.reduce(stillOpenAfter, [])])].map(item => toDo(artwork, item)),
     ),
     section("Notes and sign-offs", noteForm(artwork), table(["When", "Who", "What"], remarks.reverse().map(cells))),
     section(
@@ -52,6 +47,14 @@ export async function record(artwork) {
       ),
     ),
   ];
+}
+
+const stillOpenAfter = (items, {done, needs_work: more}) => [...items.filter(each => !done.includes(each)), ...more];
+
+function toDo(artwork, item) {
+  const isPrivate = !artwork.status.needs_work.includes(item); // a status has only the public ones
+  const done = button("Done", () => note(artwork, {done: [item], private: isPrivate}));
+  return row(h("span.grow", item), isPrivate && badge(null, "private"), done);
 }
 
 function cells({time, by, borrower, kind, text, runs, needs_work: items, done, private: isPrivate}) {
