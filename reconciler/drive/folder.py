@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -47,9 +47,9 @@ class Applied(Value):
         return self.noted_about or self.manifest.get("about", {})
 
     @classmethod
-    def for_a_note(cls, path: Path, about: About) -> "Applied":
+    def for_a_note(cls, path: Path, about: About, copies: Mapping[str, str] = {}) -> "Applied":
         noted = about.model_dump(mode="json", exclude_none=True, exclude={"documents"})
-        return cls(path=path, is_only_noted=True, noted_about=noted)
+        return cls(path=path, is_only_noted=True, noted_about=noted, copies=dict(copies))
 
     def same_as(self, other: "Applied | None") -> bool:
         return other is not None and self.model_dump(mode="json") == other.model_dump(mode="json")

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from reconciler import files
+from reconciler.catalog.keyboard import LAYOUTS
 from reconciler.deadline import Deadline
 from reconciler.document.fields import Value
 from reconciler.drive.ledger import Ledger
@@ -14,7 +15,6 @@ from reconciler.engine.resolve.last_good import LastGood
 from reconciler.errors import Busy, ReconcileError
 from reconciler.guest.wire import GuestError
 from reconciler.manifest.exhibition import Display, Exhibition, Visitors
-from reconciler.workbench.access import layout_of
 
 LABEL = ("title", "artist", "year", "medium", "credit")
 
@@ -62,7 +62,8 @@ class Visitor:
     def _read(self) -> None:
         self._manifest, self._fresh = _manifest_on_show(self.context), Deadline(1)
         rules = Exhibition.model_validate(self._manifest.get("exhibition", {})).visitors
-        self._rules = rules.for_a_guest_with(layout_of(self.context) or "us")
+        layout = self._manifest.get("machine", {}).get("keyboard")
+        self._rules = rules.for_a_guest_with(layout) if layout in LAYOUTS else rules
 
     @contextmanager
     def giving_input(self) -> Iterator[None]:

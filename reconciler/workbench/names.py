@@ -14,7 +14,7 @@ from reconciler.engine.plan import requests
 from reconciler.engine.survey import survey
 from reconciler.errors import InvalidInput
 from reconciler.manifest.folder import read_all
-from reconciler.workbench import manifest_edits, reports
+from reconciler.workbench import manifest_edits, records, reports
 from reconciler.workbench.reports import Report
 from reconciler.workbench.session import Session
 
@@ -25,7 +25,7 @@ def rename(session: Session, name: str, called: str) -> Report:
         raise InvalidInput(f'"{called[:120]}" cannot name an artwork; use {NAME_IN_WORDS}')
     new = session.context(called)
     if not new.drive.journal.ledger().is_being_renamed(name, called):
-        _move(session, old := session.on_record(name), new)
+        _move(session, old := records.put_on_record(session, name), new)
         name = old.name
     with new.drive.locked():
         applied, ledger = new.drive.applied(), new.drive.journal.ledger()
@@ -73,7 +73,7 @@ def _check_that_it_is_free(session: Session, old: Context, new: Context) -> None
 
 def retire(session: Session, name: str, why: str = "") -> None:
     """Close an artwork's record. Its machine is switched off, and nothing is deleted; `resume` opens it again."""
-    context = session.on_record(name)
+    context = records.put_on_record(session, name)
     with context.drive.locked():
         have = observe_machine(context)
         run_once(context, have, requests.retire(have))

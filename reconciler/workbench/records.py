@@ -19,7 +19,7 @@ from reconciler.engine.plan.identity import is_another_work
 from reconciler.engine.resolve import masters
 from reconciler.engine.state import Desired
 from reconciler.engine.survey import survey
-from reconciler.errors import Busy, InvalidInput, NotConverged, ReconcileError, explained
+from reconciler.errors import InvalidInput, NotConverged, ReconcileError, explained
 from reconciler.workbench.session import Session
 
 
@@ -73,7 +73,15 @@ def _of_the_present_work(session: Session, name: str) -> Context:
                 raise NotConverged(f"{context.name}: {look.plan.obstacles[0]}")
             run_once(context, look.have, (each for each in look.plan.actions if isinstance(each, SetRecordAside)), want)
         context = session.on_record(str(want.spec.path))
-    if (applied := context.drive.applied()) and applied.is_only_noted:
+    _accession(context, want)
+    return context
+
+
+def put_on_record(session: Session, name: str) -> Context:
+    """With its originals on the drive, even if it has never been applied."""
+    context = session.on_record(name)
+    want = _described(session, context) if _is_only_noted(context) else None
+    if want and not is_another_work(want, observe_machine(context)):
         _accession(context, want)
     return context
 
@@ -84,19 +92,23 @@ def _described(session: Session, context: Context) -> Desired | None:
     return None
 
 
+def _is_only_noted(context: Context) -> bool:
+    return bool((applied := context.drive.applied()) and applied.is_only_noted)
+
+
 def _accession(context: Context, want: Desired) -> None:
     """Keep the description and the originals of a work that has not been applied, for reports, backups and audits."""
+    if not _is_only_noted(context):
+        return
     drive, about = context.drive, want.spec.manifest.about
-    with suppress(Busy), drive.locked(patient=False):  # an apply that is under way does the same
-        if not ((earlier := drive.applied()) and earlier.is_only_noted):
-            return
-        try:
-            _take_in_the_originals(context, want)
-            copies = want.applied.copies
-        except (ReconcileError, OSError) as error:  # which must not cost the note
-            context.warn(f"its files were not copied to the drive: {explained(error)}")
-            copies = earlier.copies
-        drive.record(Applied.for_a_note(want.spec.path, about).model_copy(update={"copies": copies}), about)
+    try:
+        with drive.locked(patient=False):
+            if (earlier := drive.applied()) and earlier.is_only_noted:  # an apply may just have ended
+                drive.record(Applied.for_a_note(want.spec.path, about, earlier.copies), about)
+                _take_in_the_originals(context, want)
+                drive.record(Applied.for_a_note(want.spec.path, about, want.applied.copies), about)
+    except (ReconcileError, OSError) as error:  # which must not cost the note
+        context.warn(f"its files were not copied to the drive: {explained(error)}")
 
 
 def _take_in_the_originals(context: Context, want: Desired) -> None:

@@ -111,6 +111,7 @@ class Session:
             self.home.create()
             about = want.spec.manifest.about
             context.drive.record(Applied.for_a_note(want.spec.path, about), about)
+            context.record("accession", "before its first apply")
         return context
 
     def load(self, paths: Iterable[Path], *, upgrade: bool = False, selection: Selection = EVERYTHING) -> list[Desired]:
@@ -136,8 +137,7 @@ class Session:
         """What an artwork's manifest asks for now. Its drive remembers where that is."""
         applied = context.drive.applied()
         if applied and applied.is_only_noted and not applied.path.is_file():  # no apply will say where it has gone
-            moved = self.manifests().get(context.name)
-            applied = applied.model_copy(update={"path": moved.path.absolute()}) if moved else applied
+            applied = self._where_it_has_moved(context.name, applied)
         if applied is None or not applied.path.is_file():
             place = f" at {applied.path}" if applied else ""
             raise InvalidInput(
@@ -147,6 +147,13 @@ class Session:
         if want.name != context.name:
             raise InvalidInput(names_another(applied.path, context.name, want.name))
         return want
+
+    def _where_it_has_moved(self, name: str, noted: Applied) -> Applied:
+        """Another workspace may use the same name for another work."""
+        found = self.manifests().get(name)
+        if found and all(found.text_at("about", key) == noted.about.get(key) for key in ("title", "accession")):
+            return noted.model_copy(update={"path": found.path.absolute()})
+        return noted
 
     def catalog(self, folder: Path | None = None) -> Catalog:
         """That of the workspace around `folder`, or around the current one."""

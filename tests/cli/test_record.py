@@ -148,9 +148,26 @@ def test_sharing_can_begin_before_any_note_and_goes_on_when_the_workspace_has_mo
     assert len(list(moved.folder.glob("records/rain/*.yaml"))) == 2 and "work/index.html" in report_on(moved, "rain")
 
 
+def test_a_noted_work_is_told_from_another_of_its_name_by_its_title_and_files(accessioned, tmp_path):
+    accessioned.run("note", "rain", "Came on a CD")
+    other = Studio(tmp_path / "other", accessioned.home)
+    for each in (other, accessioned):
+        each.write("new/index.html", "Snow")
+        each.manifest("rain", "auto", about={"title": "Snow"}, artwork={"source": "new"})
+    accessioned.folder.rename(tmp_path / "away")
+    other.run("note", "rain", "From another workspace")
+    assert other.session.context("rain").drive.applied().about["title"] == "=1+1"
+    (tmp_path / "away").rename(accessioned.folder)
+    accessioned.run("note", "rain", "Came by post")
+    assert "Came on a CD" not in report_on(accessioned, "rain")
+
+
 def test_a_work_that_has_only_a_manifest_is_renamed_and_retired(accessioned):
+    accessioned.run("rename", "snow", "rain", expect=2)
+    accessioned.run("audit")
     accessioned.run("rename", "snow", "sleet")
     accessioned.run("retire", "rain")
+    assert list(accessioned.home.glob("drives/rain/artwork/*/index.html"))
     assert [(row["name"], row["state"]) for row in table(accessioned)] == [
         ("rain", "retired"),
         ("sleet", "not applied"),

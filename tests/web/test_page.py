@@ -73,7 +73,7 @@ def test_the_history_names_the_person_at_the_page_and_a_rename_keeps_an_edit(stu
     page.locator("#toasts").get_by_text("It is now called snow. It has no machine").wait_for()
     page.get_by_role("heading", name="snow").wait_for()
     assert "# From the artist" in (studio.folder / "rain.yaml").read_text()
-    assert {each.by for each in list(records.history(studio.session, "snow"))[1:]} == {"Bo Curator"}
+    assert {each.by for each in list(records.history(studio.session, "snow"))[2:]} == {"Bo Curator"}
 
 
 def test_a_private_item_is_listed_and_closed_privately(studio, page):

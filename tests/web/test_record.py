@@ -118,6 +118,6 @@ def test_a_backup_on_another_disk_is_told_how_to_be_allowed(api, tmp_path):
 
 def test_a_colleagues_notes_are_listed_for_a_work_that_has_no_drive_here(studio, tmp_path):
     accession(studio, "Old")
-    records.begin_sharing(studio.session)
+    studio.run("share")
     with served(Studio(studio.folder, tmp_path / "their home")) as theirs:
         assert [each["text"] for each in theirs.get("note_list", name="rain")] == ["Came on a CD"]
