@@ -1,5 +1,6 @@
 """Keeps the last seconds of a gate run, writes them as a clip that a browser plays, and measures their pace."""
 
+import io
 from collections import deque
 from fractions import Fraction
 from itertools import pairwise
@@ -57,7 +58,9 @@ class Clip:
 
         first, last = self._moments[0], self._moments[-1]
         size, tick = (last.frame.width // 2 * 2, last.frame.height // 2 * 2), Fraction(1, 1000)
-        with files.atomic(path) as partial, av.open(str(partial), "w", format="webm") as clip:
+        with av.open(
+            encoded := io.BytesIO(), "w", format="webm"
+        ) as clip:  # so that we are the ones to meet a full disk
             video = clip.add_stream("libvpx", FRAMES_A_SECOND, {"deadline": "realtime", "cpu-used": "8"})
             assert isinstance(video, av.VideoStream)
             video.width, video.height, video.bit_rate, video.codec_context.time_base = *size, 1_500_000, tick
@@ -73,6 +76,7 @@ class Clip:
                 picture.pts, picture.time_base = round((moment.time - first.time) / tick), tick
                 clip.mux(video.encode(picture))
             clip.mux(video.encode())
+        files.replace(path, encoded.getvalue())
 
     def _track(self) -> bytes:
         track, start = b"\0\0", self._moments[0].time

@@ -8,6 +8,7 @@ import av
 import pytest
 from PIL import Image
 
+from reconciler import files
 from reconciler.drive.facts import GateVerdict, Run
 from reconciler.gate import comparison, sound
 from reconciler.gate.clip import Clip
@@ -70,3 +71,10 @@ def test_the_gates_clock_leaves_out_what_the_guest_waited_and_what_nobody_saw():
     for Wall.elapsed, Wall.waited in ((1, 0), (4, 2), (24, 2), (25, 2)):
         read.append(clock.read())
     assert read == [(1, 0), (2, 2), (3.5, 20.5), (4.5, 20.5)]
+
+
+def test_a_full_disk_is_told_with_the_clips_name(tmp_path, monkeypatch):
+    monkeypatch.setattr("secrets.token_hex", lambda _: "next")
+    (tmp_path / f"{files.PARTIAL}next").symlink_to("/dev/full")
+    with pytest.raises(OSError, match=r"No space left on device: .*clip\.webm"):
+        filmed(5).save(tmp_path / "clip.webm", with_sound=False)
