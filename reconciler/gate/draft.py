@@ -214,7 +214,7 @@ def _reference(runs: Sequence[Footage], without: Sequence[Footage], *, has_point
     if len({each.size for each in frames}) > 1:
         return None
     frame = pixels.typical(runs[0].frames)
-    ignore = regions.changing(frame, frames)
+    ignore = regions.changing(frame, frames, (cells for run in runs for _, cells in run.changed_cells))
     if not (compared := pixels.outside(ignore, frame.size).histogram()[255]):
         return None
     earlier = [each for run in runs for each in run.frames[: len(run.frames) // 2]]

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from PIL import Image, ImageChops
+
 from reconciler.gate.checks import Look
-from reconciler.screen import pixels
+from reconciler.screen import pixels, regions
 from reconciler.screen.pixels import Frame, Spread
 from reconciler.screen.text import Reading
 
@@ -21,18 +23,26 @@ class Footage:
     """When the picture changed."""
     sounds: tuple[float, ...]
     readings: tuple[Reading, ...] = ()
+    changed_cells: tuple[tuple[int, Image.Image], ...] = ()
+    """Where the picture changed in each second. The looks that are kept may all miss the far end of a movement."""
 
     @classmethod
     def of(cls, looks: Iterable[Look], seconds: float) -> "Footage":
         """From the first of the looks on."""
         kept, changes, sounds = Spread[Look](MAX_FRAMES), list[float](), list[float]()
+        cells, before = dict[tuple[int, tuple[int, int]], Image.Image](), None
         for look in looks:
-            kept.add(look)
+            if before and look.changed and before.frame.size == look.frame.size:
+                found, key = regions.cells_that_differ(before.frame, look.frame), (int(before.at), look.frame.size)
+                cells[key] = ImageChops.lighter(cells.get(key, found), found)
+            kept.add(before := look)
             changes += [look.at] * look.changed
             sounds += [look.at] * look.loud
             if look.at - kept.items[0].at >= seconds:
                 break
-        return cls((*(each for each in kept.items if each is not look), look), tuple(changes), tuple(sounds))
+        spread = (*(each for each in kept.items if each is not look), look)
+        changed_cells = tuple((second, each) for (second, _), each in cells.items())
+        return cls(spread, tuple(changes), tuple(sounds), changed_cells=changed_cells)
 
     @property
     def frames(self) -> list[Frame]:
@@ -60,4 +70,5 @@ class Footage:
         start = next((index for index in first_half if max(away[index : index + 3]) <= usual), len(away) // 2)
         since = self.looks[start].at
         changes, sounds = (tuple(at for at in times if at > since) for times in (self.changes, self.sounds))
-        return replace(self, looks=self.looks[start:], changes=changes, sounds=sounds)
+        cells = tuple((second, each) for second, each in self.changed_cells if second >= since)
+        return replace(self, looks=self.looks[start:], changes=changes, sounds=sounds, changed_cells=cells)

@@ -1,6 +1,7 @@
 """Finds the few rectangles that cover all the places where a picture changes."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import combinations
 
 from PIL import Image, ImageChops, ImageFilter
@@ -14,12 +15,22 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in cells."""
 
 
-def changing(reference: Frame, frames: Iterable[Frame]) -> tuple[Region, ...]:
-    """With a margin of a cell or more around each. The frames must all be of the reference's size."""
+def cells_that_differ(one: Frame, other: Frame) -> Image.Image:
+    """A small picture, which is black where the two are alike."""
+    return differences(one, other).reduce(CELL)
+
+
+def changing(reference: Frame, frames: Iterable[Frame], between: Iterable[Image.Image] = ()) -> tuple[Region, ...]:
+    """With a margin of a cell or more around each. The frames must all be of the reference's size.
+
+    `between` has the cells that changed in frames which were not kept.
+    """
     changed = Image.new("L", reference.size)
     for frame in frames:
         changed = ImageChops.lighter(changed, differences(frame, reference))
-    cells = changed.reduce(CELL).point(lambda level: 255 * (level > 0)).filter(ImageFilter.MaxFilter(3))
+    cells = changed.reduce(CELL)
+    cells = reduce(ImageChops.lighter, (each for each in between if each.size == cells.size), cells)
+    cells = cells.point(lambda level: 255 * (level > 0)).filter(ImageFilter.MaxFilter(3))
     boxes = _joined(list(_patches(cells)))
     corners = ([CELL * each for each in box] for box in sorted(boxes, key=lambda box: (box[1], box[0])))
     return tuple(

@@ -39,7 +39,7 @@ def footage(frames, *texts, loud=False, alive=True):
 
     seen = Footage.of((look(*each) for each in enumerate(frames)), len(frames) - 1)
     lines = (tuple(Word(word, 0, 0, 0, 0) for word in text.split()) for text in texts)
-    return Footage(seen.looks, seen.changes, seen.sounds, tuple(Reading(((line,),)) for line in lines))
+    return replace(seen, readings=tuple(Reading(((line,),)) for line in lines))
 
 
 TITLE, BARE = (20, 10, 280, 40), footage([picture()] * 3, "Start menu", alive=False)
@@ -91,6 +91,15 @@ def test_what_lies_elsewhere_at_each_launch_is_allowed_for_in_the_next():
     one, other, third = (footage([picture(TITLE, (x, 150, 20, 20))] * 9) for x in (30, 130, 230))
     reference = draft.draft(STANDARD, [one, other], [BARE]).reference
     assert reference.wanders and reference.fits(third.frames[0], reference.tolerance)
+
+
+def test_the_far_end_of_a_movement_is_ignored_though_no_frame_that_was_kept_has_it():
+    frames = [picture(TITLE, (20 + 30 * (n % 8), 100, 30, 30)) for n in range(97)]
+    run = footage(frames)
+    assert frames[7] not in run.frames
+    reference = draft.draft(STANDARD, [run, run], [BARE]).reference
+    assert all(reference.fits(each, reference.tolerance) for each in frames[:8])
+    assert not reference.fits(picture(TITLE, (60, 160, 200, 60)), reference.tolerance)
 
 
 def test_a_process_alone_is_no_sign_of_the_work():
