@@ -119,7 +119,7 @@ class Ledger:
 
     def suspending(self, by: str, why: str) -> facts.Suspension:
         """Whoever has the controls keeps them, and this stands once they are handed back."""
-        holder = str(self.suspension).partition(BENEATH)[0] + BENEATH if self.controls_are_taken else ""
+        holder = IN_THE_HANDS_OF + self.holder_of_the_controls + BENEATH if self.controls_are_taken else ""
         return facts.Suspension(note=holder + SUSPENDED_BY + by + (f": {why}" if why else ""))
 
     def retiring(self, by: str, why: str) -> facts.Suspension:

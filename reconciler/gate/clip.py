@@ -58,9 +58,8 @@ class Clip:
 
         first, last = self._moments[0], self._moments[-1]
         size, tick = (last.frame.width // 2 * 2, last.frame.height // 2 * 2), Fraction(1, 1000)
-        with av.open(
-            encoded := io.BytesIO(), "w", format="webm"
-        ) as clip:  # so that we are the ones to meet a full disk
+        encoded = io.BytesIO()  # so that it is we who meet a full disk, and not av, whose errors cannot be given a name
+        with av.open(encoded, "w", format="webm") as clip:
             video = clip.add_stream("libvpx", FRAMES_A_SECOND, {"deadline": "realtime", "cpu-used": "8"})
             assert isinstance(video, av.VideoStream)
             video.width, video.height, video.bit_rate, video.codec_context.time_base = *size, 1_500_000, tick

@@ -55,10 +55,10 @@ def plays_until_it_is_cut_short(studio, id):
     return entry
 
 
-@pytest.mark.parametrize("id", ["browser"])  # the slow test below does this, and more, for every player
-def test_a_work_plays_and_one_that_is_cut_short_fails_with_the_cause(studio, player, id):
-    player(id)
-    plays_until_it_is_cut_short(studio, id)
+def test_a_work_plays_and_one_that_is_cut_short_fails_with_the_cause(studio, player):
+    """The slow test below does this, and more, for every player."""
+    player("browser")
+    plays_until_it_is_cut_short(studio, "browser")
 
 
 @pytest.mark.full
